@@ -1,0 +1,27 @@
+package main
+
+import (
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+)
+
+// newProgress returns a bar on standard error that shows only on a terminal. A total of -1 means
+// that it is not known. Finish clears the bar.
+func newProgress(total int64, description string, options ...progressbar.Option) *progressbar.ProgressBar {
+	return progressbar.NewOptions64(total, append([]progressbar.Option{
+		progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
+		progressbar.OptionSetDescription(description),
+		progressbar.OptionThrottle(100 * time.Millisecond),
+		progressbar.OptionShowCount(),
+		progressbar.OptionClearOnFinish(),
+	}, options...)...)
+}
+
+// newByteProgress is newProgress for work that is counted in bytes.
+func newByteProgress(total int64, description string) *progressbar.ProgressBar {
+	return newProgress(total, description, progressbar.OptionShowBytes(true))
+}

@@ -1,0 +1,17 @@
+package main
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in testdata/*.txtar")
+
+// TestMain puts the real command on PATH as `hearth`, for scripts and for exec.Command.
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"hearth": main}) }
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{Dir: "testdata", UpdateScripts: *update, RequireExplicitExec: true})
+}

@@ -1,0 +1,80 @@
+package timeline
+
+import (
+	"slices"
+	"time"
+)
+
+// Kind says how a channel's values are read, and so what a use of it is.
+type Kind string
+
+// The kinds of channel.
+const (
+	Switch   Kind = "switch"   // on and off; a use runs from one to the other
+	Level    Kind = "level"    // numbers that idle and burst; a use is a run above a threshold
+	Reading  Kind = "reading"  // other numbers; no uses
+	Category Kind = "category" // other text; a use is each change of value
+)
+
+// Labels is the channel that holds activity labels. It is no sensor.
+const Labels = "activity"
+
+// Home is a household's log with its zone, kinds and thresholds applied.
+type Home struct {
+	Name     string
+	Zone     *time.Location
+	Channels []Channel // by name, each with at least one row
+}
+
+// Channel returns the channel of that name, or nil.
+func (h *Home) Channel(name string) *Channel {
+	i := slices.IndexFunc(h.Channels, func(c Channel) bool { return c.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return &h.Channels[i]
+}
+
+// Channel is one sensor's history.
+type Channel struct {
+	Name      string
+	Kind      Kind
+	Threshold float64 // of a Level: values above it are in use
+	Rows      int     // after duplicates are dropped
+
+	Uses    []Use    // by start
+	Covered []Dates  // the dates with data, in order
+	Last    Instant  // the time of the last row that observed something
+	Values  []string // what Use.Value and Sample.Value index; "off" and "on" for a Switch
+
+	samples []Sample
+}
+
+// Use is one opening, boil, visit or choice.
+type Use struct {
+	Start Instant
+	End   Instant // zero if it is not known
+	Wall  Wall    // Start on the household's clock
+	Value uint32  // of a Category: the index in Channel.Values
+}
+
+// Sample is a channel's state from At until the next sample.
+type Sample struct {
+	At     Instant
+	Number float64 // the number; 0 or 1 for a Switch; Value for a Category; NaN if not observed
+	Value  uint32  // of a Switch or Category: the index in Channel.Values
+}
+
+// Observed reports whether the sensor knew its state.
+func (s Sample) Observed() bool { return s.Number == s.Number }
+
+// Samples returns the channel as a step function, in time order. A Switch is off between its
+// uses. A Category given as intervals is not observed between them. The result is read-only.
+func (c *Channel) Samples() []Sample { return c.samples }
+
+// Covers reports whether the channel has data for the date. A date without data counts neither
+// for nor against a habit.
+func (c *Channel) Covers(d Date) bool {
+	i, _ := slices.BinarySearchFunc(c.Covered, d, func(s Dates, d Date) int { return int(s.To - d) })
+	return i < len(c.Covered) && c.Covered[i].From <= d
+}
