@@ -15,9 +15,6 @@ type Settings struct{}
 // Validate reports a setting that cannot be used.
 func (s Settings) Validate() error { return nil }
 
-// Result is the analysis's part of an artifact.
-type Result struct{}
-
 // Mine analyses a home.
 func Mine(home *timeline.Home, window timeline.Window, s Settings) (*Result, error) {
 	return &Result{}, nil
