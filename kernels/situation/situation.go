@@ -2,7 +2,6 @@
 package situation
 
 import (
-	"github.com/hearth/hearth/kernels/table"
 	"github.com/hearth/hearth/kernels/timeline"
 )
 
@@ -15,9 +14,6 @@ type Settings struct{}
 // Validate reports a setting that cannot be used.
 func (s Settings) Validate() error { return nil }
 
-// Result is the analysis's part of an artifact.
-type Result struct{}
-
 // Mine analyses a home.
 func Mine(home *timeline.Home, window timeline.Window, s Settings) (*Result, error) {
 	return &Result{}, nil
@@ -28,6 +24,3 @@ func (r *Result) Text() string { return "" }
 
 // Headline describes the result in a few words.
 func (r *Result) Headline() string { return "" }
-
-// Tables returns the result in flat form. The zero Result gives the same tables with no rows.
-func (r *Result) Tables() []table.Table { return nil }
