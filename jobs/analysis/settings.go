@@ -5,12 +5,16 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/hearth/hearth/kernels/timeline"
 )
 
 // defaultDays is half a year in whole weeks, so that no weekday is favoured.
 const defaultDays = 182
+
+// mostDays is twenty years, longer than any log.
+const mostDays = 7305
 
 // Settings are everything but the events that decides an artifact. A field left at zero takes
 // its default. The same struct is the command-line flags, settings.json and a task's payload.
@@ -23,12 +27,12 @@ type Settings struct {
 	Tuning  `embed:""`
 }
 
-// Chosen returns the analyses to run.
+// Chosen returns the analyses to run, each once and in the order of Names.
 func (s Settings) Chosen() []Name {
 	if len(s.Analyses) == 0 {
 		return []Name{Routines}
 	}
-	return s.Analyses
+	return slices.DeleteFunc(Names(), func(n Name) bool { return !slices.Contains(s.Analyses, n) })
 }
 
 // With returns s with every field that is set in changes laid over it.
@@ -61,6 +65,12 @@ func (s Settings) Digest() string {
 
 // Validate reports the first setting that cannot be used, by its flag.
 func (s Settings) Validate() error {
+	if s.Days < 0 || s.Days > mostDays {
+		return fmt.Errorf("--days %d: give 1 to %d", s.Days, mostDays)
+	}
+	if err := ValidateReading(s.Reading); err != nil {
+		return err
+	}
 	for _, name := range s.Analyses {
 		if err := name.Validate(); err != nil {
 			return err
@@ -72,4 +82,14 @@ func (s Settings) Validate() error {
 		}
 	}
 	return nil
+}
+
+// ValidateReading reports the first zone, kind or threshold that cannot be used, by its flag.
+func ValidateReading(s timeline.Settings) error {
+	for _, zone := range [][2]string{{"--timezone", s.Timezone}, {"--input-timezone", s.InputTimezone}} {
+		if _, err := LoadZone(zone[1]); err != nil && zone[1] != "" {
+			return fmt.Errorf("%s: %w", zone[0], err)
+		}
+	}
+	return s.Validate()
 }

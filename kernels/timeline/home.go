@@ -21,9 +21,11 @@ const Labels = "activity"
 
 // Home is a household's log with its zone, kinds and thresholds applied.
 type Home struct {
-	Name     string
-	Zone     *time.Location
-	Channels []Channel // by name, each with at least one row
+	Name        string
+	Zone        *time.Location
+	ZoneAssumed bool      // nothing said what the zone is, so it is UTC
+	Heard       Dates     // the first and last date with data; zero if there is none
+	Channels    []Channel // by name, each with at least one row
 }
 
 // Channel returns the channel of that name, or nil.
@@ -33,6 +35,19 @@ func (h *Home) Channel(name string) *Channel {
 		return nil
 	}
 	return &h.Channels[i]
+}
+
+// Window returns the latest days of the home's history, up to until and the present.
+func (h *Home) Window(days int, until Date, now time.Time) Window {
+	w := Window{Now: WallOf(now.In(h.Zone))}
+	w.To = min(h.Heard.To, until, w.Now.Date())
+	if h.Heard == (Dates{}) {
+		w.To = min(until, w.Now.Date())
+		w.From = w.To
+		return w
+	}
+	w.From = min(w.To, max(h.Heard.From, w.To-Date(days-1)))
+	return w
 }
 
 // Channel is one sensor's history.
@@ -47,7 +62,10 @@ type Channel struct {
 	Last    Instant  // the time of the last row that observed something
 	Values  []string // what Use.Value and Sample.Value index; "off" and "on" for a Switch
 
-	samples []Sample
+	// UsualSilence is how long the channel can go without a row, from its latest half year.
+	UsualSilence time.Duration
+
+	samples func() []Sample // made on demand: routines never ask
 }
 
 // Use is one opening, boil, visit or choice.
@@ -70,7 +88,12 @@ func (s Sample) Observed() bool { return s.Number == s.Number }
 
 // Samples returns the channel as a step function, in time order. A Switch is off between its
 // uses. A Category given as intervals is not observed between them. The result is read-only.
-func (c *Channel) Samples() []Sample { return c.samples }
+func (c *Channel) Samples() []Sample {
+	if c.samples == nil {
+		return nil
+	}
+	return c.samples()
+}
 
 // Covers reports whether the channel has data for the date. A date without data counts neither
 // for nor against a habit.

@@ -1,0 +1,225 @@
+package timeline
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+const (
+	// realShare is the least share of the time that counts as idling rather than as dropouts.
+	realShare = 0.15
+	// A dip is bridged if it is no longer than the use so far, within these bounds: a kettle's
+	// second boil is a new use, and a dishwasher's soak is not.
+	shortestBridge = int64(time.Minute)
+	longestBridge  = int64(30 * time.Minute)
+)
+
+// meter reads a series as numbers.
+type meter struct {
+	*series
+	top       float64 // the largest value that is more than a glitch
+	bottom    float64 // the smallest value but zero
+	neverZero bool    // zero means that the meter was out
+}
+
+func (m *meter) number(i int) float64 { return m.meanings[m.value[i]].number }
+
+// held returns how long row i's value stood, in seconds. Loggers write only changes, so rows
+// must be weighed by time.
+func (m *meter) held(i int) float64 {
+	if i+1 == len(m.at) {
+		return 1
+	}
+	return float64(m.at[i+1]-m.at[i])/float64(second) + 1e-3
+}
+
+func newMeter(s *series) *meter {
+	m := &meter{series: s, bottom: math.Inf(1)}
+	var zero, other, spell, inLongSpells float64
+	var largest [3]float64
+	for i := range s.at {
+		switch x := m.number(i); {
+		case x == 0:
+			zero, spell = zero+m.held(i), 0
+		case x == x:
+			held := m.held(i)
+			if spell > DaySeconds {
+				inLongSpells += held
+			} else if spell+held > DaySeconds {
+				inLongSpells += spell + held
+			}
+			other, spell, m.bottom = other+held, spell+held, min(m.bottom, x)
+			if x > largest[0] {
+				largest[0] = x
+				slices.Sort(largest[:])
+			}
+		}
+	}
+	if m.top = largest[2]; largest[0] > m.bottom && largest[2] > 10*largest[0] {
+		m.top = largest[0]
+	}
+	m.neverZero = other > 0 && (zero < realShare*(zero+other) || inLongSpells > 0.8*other || m.carriesOnAcrossZeros())
+	return m
+}
+
+// carriesOnAcrossZeros reports whether the value after a spell of zeros is where it left off, as
+// a temperature's is after a dropout and an appliance's power is not.
+func (m *meter) carriesOnAcrossZeros() bool {
+	var jumps, gaps, n, sum, squares, last float64
+	afterZero := false
+	for i := range m.at {
+		x := m.number(i)
+		if x == 0 || x != x {
+			afterZero = afterZero || x == 0
+			continue
+		}
+		if afterZero && n > 0 {
+			jumps, gaps = jumps+math.Abs(x-last), gaps+1
+		}
+		n, sum, squares, last, afterZero = n+1, sum+x, squares+float64(x*x), x, false
+	}
+	mean := sum / n
+	spread := math.Sqrt(squares/n - float64(mean*mean))
+	return gaps >= 5 && m.bottom > m.top/4 && jumps/gaps < 0.4*spread
+}
+
+// threshold splits idle from busy by Otsu's method on the logarithm of the values, and reports
+// whether the two are far enough apart, and idle common enough, for the channel to be a level.
+func (m *meter) threshold() (threshold float64, bursts bool) {
+	if m.top <= 0 {
+		return 0, false
+	}
+	// Adding a sliver of the peak keeps the unit out of it, and sensor noise near zero in one bin.
+	sliver := m.top / 2000
+	type bin struct{ weight, least, most float64 }
+	var bins [12 * binsPerDoubling]bin
+	var total, sum, squares float64
+	for i := range m.at {
+		x := m.number(i)
+		if x != x || x == 0 && m.neverZero {
+			continue
+		}
+		at := min(len(bins)-1, logBin(1+max(0, x)/sliver))
+		b, held := &bins[at], m.held(i)
+		if b.weight == 0 {
+			b.least, b.most = x, x
+		}
+		b.weight, b.least, b.most = b.weight+held, min(b.least, x), max(b.most, x)
+		total, sum, squares = total+held, sum+float64(held*float64(at)), squares+float64(held*float64(at*at))
+	}
+
+	var weight, moment, best, idleShare, apart float64
+	below := -1
+	for at, b := range bins {
+		if b.weight == 0 {
+			continue
+		}
+		if below >= 0 {
+			gap := (sum-moment)/(total-weight) - moment/weight
+			if between := weight * (total - weight) * gap * gap / total; between > best {
+				best, idleShare, apart = between, weight/total, gap
+				threshold = roundBetween(bins[below].most, b.least, sliver)
+			}
+		}
+		weight, moment, below = weight+b.weight, moment+float64(b.weight*float64(at)), at
+	}
+	explained := best / (squares - sum*sum/total)
+	return threshold, idleShare >= realShare && apart >= 2.5*binsPerDoubling && explained >= 0.6 &&
+		m.bottom > -m.top/50 && !m.counts()
+}
+
+const binsPerDoubling = 8
+
+// logBin is binsPerDoubling times the base-2 logarithm of x >= 1, read from the float's bits so
+// that it is the same on every CPU.
+func logBin(x float64) int { return int((math.Float64bits(x) - math.Float64bits(1)) >> (52 - 3)) }
+
+// roundBetween returns a number with few digits, from low up to high and near their geometric middle.
+func roundBetween(low, high, sliver float64) float64 {
+	middle := math.Sqrt((max(0, low)+sliver)*(high+sliver)) - sliver
+	for exponent := 9; exponent > -9; exponent-- {
+		round := math.Round(middle/math.Pow10(exponent)) * math.Pow10(exponent)
+		if exponent < 0 {
+			round = math.Round(middle*math.Pow10(-exponent)) / math.Pow10(-exponent)
+		}
+		if round >= low && round < high && math.Abs(round-middle) <= middle/4 {
+			return round
+		}
+	}
+	return low
+}
+
+// counts reports whether the values only climb, but for resets, as a running total's do.
+func (m *meter) counts() bool {
+	rises, falls, last := 0, 0, math.NaN()
+	for i := range m.at {
+		x := m.number(i)
+		if x > last {
+			rises++
+		} else if x < last {
+			falls++
+		}
+		if x == x {
+			last = x
+		}
+	}
+	return rises > 5*(falls+1)
+}
+
+// namesAReading reports whether a channel's name says that it measures the surroundings. Such
+// numbers can mimic bursts: daylight, a frost, a long dropout.
+func namesAReading(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	quantities := []string{"temp", "temperature", "temperatur", "humidity", "illuminance", "lux", "co2", "voltage", "rssi", "linkquality"}
+	return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(quantities, w) }) && !slices.Contains(words, "power")
+}
+
+// uses returns the runs above threshold, with short dips bridged.
+func (m *meter) uses(threshold float64) (uses []Use) {
+	busy, seen := false, int64(0)
+	for i, at := range m.at {
+		x := m.number(i)
+		if x != x {
+			continue
+		}
+		blind := i > 0 && seen != m.at[i-1] && at-m.at[i-1] > sameUse
+		if seen = at; blind {
+			busy = false // the use before has no known end
+		}
+		last := len(uses) - 1
+		switch {
+		case x > threshold && !busy:
+			if last >= 0 && bridges(uses[last], at) {
+				uses[last].End = 0
+			} else {
+				uses = append(uses, Use{Start: Instant(at)})
+			}
+		case x <= threshold && busy:
+			uses[last].End = Instant(at)
+		}
+		busy = x > threshold
+	}
+	if busy {
+		uses[len(uses)-1].End = Instant(m.endOf(len(m.at) - 1))
+	}
+	return uses
+}
+
+func bridges(u Use, resumed int64) bool {
+	return u.End != 0 && resumed-int64(u.End) <= min(max(int64(u.End-u.Start), shortestBridge), longestBridge)
+}
+
+func (m *meter) samples() []Sample {
+	samples := make([]Sample, len(m.at))
+	dropouts := m.neverZero && m.bottom >= 5 // next to smaller values, zero may be true
+	for i, at := range m.at {
+		samples[i] = Sample{At: Instant(at), Number: m.number(i)}
+		if dropouts && samples[i].Number == 0 {
+			samples[i].Number = math.NaN()
+		}
+	}
+	return samples
+}

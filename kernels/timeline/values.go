@@ -1,0 +1,107 @@
+package timeline
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// class is what a value says, whatever channel it is in.
+type class uint8
+
+const (
+	empty      class = iota // no value: not observed, unless the channel never has one
+	unobserved              // the sensor did not know
+	off
+	on
+	numeric // any number but 0 and 1, which are off and on
+	text
+	ignored
+	classes
+)
+
+// meaning is one of a log's distinct values, read.
+type meaning struct {
+	class  class
+	same   uint32  // the code of the first value that differs from this one only in spelling
+	number float64 // NaN unless it is written as a number
+}
+
+func (m meaning) observed() bool { return m.class != empty && m.class != unobserved }
+
+func meaningsOf(words, ignore []string) []meaning {
+	meanings := make([]meaning, len(words))
+	var spellings Dictionary
+	var firstSpelt []uint32
+	for code, word := range words {
+		word = strings.TrimSpace(word)
+		m := meaning{same: uint32(code), number: parseNumber(word)}
+		switch {
+		case m.number == 0:
+			m.class = off
+		case m.number == 1:
+			m.class = on
+		case !math.IsNaN(m.number):
+			m.class = numeric
+		default:
+			lower := strings.ToLower(word)
+			m.class = classOfWord(lower)
+			i := int(spellings.Code(lower))
+			if i == len(firstSpelt) {
+				firstSpelt = append(firstSpelt, m.same)
+			}
+			m.same = firstSpelt[i]
+		}
+		if slices.ContainsFunc(ignore, func(s string) bool { return sameValue(s, word) }) {
+			m.class = ignored
+		}
+		meanings[code] = m
+	}
+	return meanings
+}
+
+// sameValue compares two values as a person would: "1.0" is 1 and "Open " is "open".
+func sameValue(a, b string) bool {
+	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
+	return strings.EqualFold(a, b) || parseNumber(a) == parseNumber(b)
+}
+
+func classOfWord(lower string) class {
+	switch lower {
+	case "":
+		return empty
+	case "unavailable", "unknown", "null", "nan", "n/a", "#n/a":
+		return unobserved
+	}
+	// The last words of each list are what spreadsheets in other languages make of true and false.
+	switch lower[strings.LastIndexByte(lower, '.')+1:] {
+	case "on", "open", "opened", "true", "yes", "present", "start", "started", "active", "detected", "occupied",
+		"wahr", "vrai", "verdadero", "vero", "waar":
+		return on
+	case "off", "close", "closed", "false", "no", "absent", "end", "ended", "inactive", "clear", "vacant",
+		"falsch", "faux", "falso", "onwaar":
+		return off
+	}
+	return text
+}
+
+// parseNumber reads a number with a decimal point or comma, or returns NaN. Of two different
+// marks the last is the decimal one, and a mark that repeats groups thousands.
+func parseNumber(s string) float64 {
+	if s == "" || !strings.Contains("+-.,0123456789", s[:1]) {
+		return math.NaN()
+	}
+	if comma := strings.LastIndexByte(s, ','); comma >= 0 {
+		if comma > strings.LastIndexByte(s, '.') && strings.Count(s, ",") == 1 {
+			s = strings.Replace(strings.ReplaceAll(s, ".", ""), ",", ".", 1)
+		} else {
+			s = strings.ReplaceAll(s, ",", "")
+		}
+	}
+	x, err := strconv.ParseFloat(s, 64)
+	if err != nil || math.IsInf(x, 0) {
+		return math.NaN()
+	}
+	return x
+}
