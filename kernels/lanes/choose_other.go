@@ -1,0 +1,15 @@
+package lanes
+
+func weigh(dst, x, weights []float32, at, step int, add bool) {
+	weighGo(dst, x, weights, at, step, add)
+}
+
+func squaredDistances(dst, x, point []float32) { squaredDistancesGo(dst, x, point) }
+
+func dots(dst, x, weights []float32) { dotsGo(dst, x, weights) }
+
+func sqrt(x []float32) { sqrtGo(x) }
+
+func keepLeast(least []float32, labels []int32, values []float32, label int32) {
+	keepLeastGo(least, labels, values, label)
+}

@@ -1,0 +1,60 @@
+package lanes
+
+import "math"
+
+// These twins define the kernels. Each product is converted to float32, which keeps the compiler
+// from fusing it with the sum on arm64.
+
+// weighGo sums len(weights) rows of x, which is a ring: the first starts at x[at] and each further
+// one step later.
+func weighGo(dst, x, weights []float32, at, step int, add bool) {
+	if !add {
+		clear(dst)
+	}
+	for _, w := range weights {
+		for l, v := range x[at:][:len(dst)] {
+			dst[l] += float32(w * v)
+		}
+		if at += step; at >= len(x) {
+			at -= len(x)
+		}
+	}
+}
+
+func squaredDistancesGo(dst, x, point []float32) {
+	clear(dst)
+	for r, p := range point {
+		for l, v := range x[r*len(dst):][:len(dst)] {
+			dst[l] += float32((v - p) * (v - p))
+		}
+	}
+}
+
+// dotsGo keeps a sum for each lane of a vector, and folds those in halves as the CPU does.
+func dotsGo(dst, x, weights []float32) {
+	for r := range dst {
+		var s [Width]float32
+		for l, v := range x[r*len(weights):][:len(weights)] {
+			s[l%Width] += float32(v * weights[l])
+		}
+		dst[r] = ((s[0] + s[4]) + (s[1] + s[5])) + ((s[2] + s[6]) + (s[3] + s[7]))
+	}
+}
+
+func sqrtGo(x []float32) {
+	for i, v := range x {
+		if v > 0 {
+			x[i] = float32(math.Sqrt(float64(v)))
+		} else {
+			x[i] = 0
+		}
+	}
+}
+
+func keepLeastGo(least []float32, labels []int32, values []float32, label int32) {
+	for l, v := range values {
+		if v < least[l] {
+			least[l], labels[l] = v, label
+		}
+	}
+}
