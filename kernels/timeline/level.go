@@ -71,7 +71,7 @@ func (m *meter) carriesOnAcrossZeros() bool {
 	var jumps, gaps, n, sum, squares, last float64
 	afterZero := false
 	for i := range m.at {
-		x := m.number(i)
+		x := min(m.number(i), m.top)
 		if x == 0 || x != x {
 			afterZero = afterZero || x == 0
 			continue
