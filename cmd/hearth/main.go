@@ -15,6 +15,8 @@ import (
 
 // Each command has a Run(context.Context) error method, and a Help method with an example.
 type commands struct {
+	Version kong.VersionFlag `env:"-" help:"Say which hearth this is."`
+
 	Demo demoCmd `cmd:"" group:"Start here" help:"Generate a small fleet, refresh it and show what was found."`
 
 	Mine    mineCmd    `cmd:"" group:"On files" help:"Analyse event files here and now, with no store or queue."`
@@ -79,6 +81,7 @@ func newParser(ctx context.Context) *kong.Kong {
 	return kong.Must(new(commands),
 		kong.Name("hearth"),
 		kong.Description("Turns household event logs into daily routines that a person can read."),
+		kong.Vars{"version": describeVersion()},
 		kong.DefaultEnvars("HEARTH"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
