@@ -1,0 +1,249 @@
+package bucket
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Keys share this many locks. Every process must agree on the number, so it never changes.
+const lockStripes = 16
+
+type dirWriter struct {
+	// A goroutine waits here rather than in the file lock, where it would hold a thread.
+	stripes [lockStripes]sync.Mutex
+	swept   sync.Once
+}
+
+// Put implements Bucket.
+func (d *Dir) Put(ctx context.Context, key string, data []byte, when Condition) (Version, error) {
+	version, err := d.write(ctx, key, bytes.NewReader(data), when)
+	return version, fault("write", d, key, err)
+}
+
+// Upload implements Bucket.
+func (d *Dir) Upload(ctx context.Context, key string, r io.Reader) error {
+	_, err := d.write(ctx, key, r, Always())
+	return fault("write", d, key, err)
+}
+
+// write fills and syncs a draft, renames it under the key's lock, and syncs the folder.
+func (d *Dir) write(ctx context.Context, key string, r io.Reader, when Condition) (Version, error) {
+	path, err := d.file(ctx, key)
+	if err != nil {
+		return "", err
+	}
+	d.swept.Do(func() { d.sweepDrafts(24 * time.Hour) })
+	draft := d.path(privateFolder + "/drafts/" + rand.Text())
+	version, err := Version(""), fill(draft, r)
+	if err == nil {
+		version, err = d.publish(draft, key, when)
+	}
+	if err != nil {
+		_ = os.Remove(draft)
+		return "", err
+	}
+	return version, syncFolder(filepath.Dir(path))
+}
+
+func fill(path string, r io.Reader) error {
+	var f *os.File
+	err := inFolder(path, func() (err error) {
+		f, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if _, err = io.Copy(f, r); err == nil {
+		err = f.Sync()
+	}
+	return errors.Join(err, f.Close())
+}
+
+func (d *Dir) publish(draft, key string, when Condition) (Version, error) {
+	unlock, err := d.lock(key)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+
+	path := d.path(key)
+	var current Object
+	if info, err := os.Stat(path); err == nil {
+		current = describe(key, info)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	if when.set && when.seen != current.Version {
+		return "", ErrConflict
+	}
+	info, err := stampAfter(draft, current.Modified)
+	if err != nil {
+		return "", err
+	}
+	return describe(key, info).Version, inFolder(path, func() error { return rename(draft, path) })
+}
+
+// stampAfter makes sure that a file's time is later than earlier, however coarse the file
+// system's clock. Otherwise two writes of one size could have one version.
+func stampAfter(path string, earlier time.Time) (fs.FileInfo, error) {
+	for step := time.Microsecond; step < time.Minute; step *= 4 {
+		info, err := os.Stat(path)
+		if err != nil || info.ModTime().After(earlier) {
+			return info, err
+		}
+		if err := os.Chtimes(path, time.Time{}, earlier.Add(step)); err != nil {
+			return nil, err
+		}
+	}
+	return nil, errors.New("the file system does not keep modification times")
+}
+
+func (d *Dir) lock(key string) (unlock func(), err error) {
+	stripe := int(crc32.ChecksumIEEE([]byte(key)) % lockStripes)
+	d.stripes[stripe].Lock()
+	file := flock.New(d.path(privateFolder+"/lock-"+strconv.Itoa(stripe)), flock.SetPermissions(0o666))
+	if err := inFolder(file.Path(), file.Lock); err != nil {
+		d.stripes[stripe].Unlock()
+		return nil, err
+	}
+	return func() {
+		_ = file.Unlock() // closes the file, which frees the lock in any case
+		d.stripes[stripe].Unlock()
+	}, nil
+}
+
+// inFolder runs an action that creates path, making its folder if that turns out to be missing.
+// It tries again because a Delete may remove the new folder while it is still empty.
+func inFolder(path string, create func() error) error {
+	err := create()
+	for try := 0; try < 16 && errors.Is(err, fs.ErrNotExist); try++ {
+		if err = makeFolder(filepath.Dir(path)); err == nil {
+			err = create()
+		}
+	}
+	return err
+}
+
+func makeFolder(path string) error {
+	parent := filepath.Dir(path)
+	err := os.Mkdir(path, 0o777)
+	if errors.Is(err, fs.ErrNotExist) && parent != path {
+		if err = makeFolder(parent); err == nil {
+			err = os.Mkdir(path, 0o777)
+		}
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return syncFolder(parent)
+}
+
+// rename waits for readers on Windows, which cannot replace a file that is open.
+func rename(from, to string) error {
+	err := os.Rename(from, to)
+	for wait := time.Millisecond; runtime.GOOS == "windows" && errors.Is(err, fs.ErrPermission) && wait < 2*time.Second; wait *= 2 {
+		time.Sleep(wait)
+		err = os.Rename(from, to)
+	}
+	return err
+}
+
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil // it has no such call
+	}
+	f, err := os.Open(path)
+	if err == nil {
+		defer f.Close()
+		err = f.Sync()
+	}
+	// The folder may be gone again, and some network file systems cannot sync one.
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
+}
+
+// sweepDrafts removes what killed processes left behind.
+func (d *Dir) sweepDrafts(age time.Duration) {
+	folder := d.path(privateFolder + "/drafts")
+	drafts, _ := os.ReadDir(folder)
+	for _, draft := range drafts {
+		if info, err := draft.Info(); err == nil && time.Since(info.ModTime()) > age {
+			_ = os.Remove(filepath.Join(folder, draft.Name()))
+		}
+	}
+}
+
+// Delete implements Bucket.
+func (d *Dir) Delete(ctx context.Context, key string) error {
+	_, err := d.remove(ctx, key)
+	return fault("delete", d, key, err)
+}
+
+func (d *Dir) remove(ctx context.Context, key string) (removed int, err error) {
+	path, err := d.file(ctx, key)
+	if err != nil {
+		return 0, err
+	}
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	}
+	unlock, err := d.lock(key)
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	if err := os.Remove(path); errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	} else if err != nil {
+		return 0, plain(err)
+	}
+	d.removeEmpty(filepath.Dir(path))
+	return 1, nil
+}
+
+// Purge implements Bucket. It removes a symbolic link, never what the link leads to.
+func (d *Dir) Purge(ctx context.Context, keyOrFolder string, keepCurrent bool) (removed int, err error) {
+	d.sweepDrafts(time.Minute) // they may hold what is being purged
+	switch {
+	case isFolder(keyOrFolder):
+		removed, err = d.removeFolder(ctx, keyOrFolder[:len(keyOrFolder)-1])
+	case !keepCurrent:
+		removed, err = d.remove(ctx, keyOrFolder)
+	}
+	return removed, fault("delete", d, keyOrFolder, err)
+}
+
+func (d *Dir) removeFolder(ctx context.Context, name string) (removed int, err error) {
+	path, err := d.file(ctx, name)
+	if err != nil {
+		return 0, err
+	}
+	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, _ error) error {
+		if entry != nil && !entry.IsDir() {
+			removed++
+		}
+		return nil // RemoveAll reports what cannot be reached
+	})
+	if err := os.RemoveAll(path); err != nil {
+		return 0, err
+	}
+	d.removeEmpty(filepath.Dir(path))
+	return removed, syncFolder(filepath.Dir(path))
+}
