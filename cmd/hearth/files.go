@@ -1,0 +1,79 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/hearth/hearth/kernels/timeline"
+	"github.com/hearth/hearth/storage/archive"
+)
+
+// fileFlags are embedded by every command that reads event files.
+type fileFlags struct {
+	Household string   `group:"Reading files" placeholder:"NAME" help:"The household, for files that do not name one."`
+	Map       []string `group:"Reading files" sep:"none" placeholder:"ROLE=COLUMN" help:"The column, or dotted JSON path, for household, time, date, end, end_date, channel, value or timezone. Repeatable."`
+	DateOrder string   `group:"Reading files" placeholder:"ORDER" help:"dmy or mdy, for a file whose dates, such as 03/04/2025, could be either."`
+}
+
+// options returns the flags as the reader takes them, or a usage error.
+func (f fileFlags) options() (archive.Options, error) {
+	opts := archive.Options{
+		Household: f.Household,
+		Map:       map[archive.Role]string{},
+		DateOrder: archive.DateOrder(strings.ToLower(f.DateOrder)),
+		Now:       time.Now(),
+	}
+	for _, pair := range f.Map {
+		role, column, ok := strings.Cut(pair, "=")
+		if !ok {
+			return opts, usagef("--map: %q should be ROLE=COLUMN, such as time=logged_at", pair)
+		}
+		opts.Map[archive.Role(strings.ToLower(strings.TrimSpace(role)))] = column
+	}
+	if err := opts.Validate(); err != nil {
+		return opts, usageError{err}
+	}
+	return opts, nil
+}
+
+// readFiles reads files, folders and "-" behind a progress bar, and returns a log for each
+// household, in order of name. There is at least one. Rows that name none belong to "home".
+func (f fileFlags) readFiles(ctx context.Context, paths []string) ([]*timeline.Log, archive.Report, error) {
+	opts, err := f.options()
+	if err != nil {
+		return nil, archive.Report{}, err
+	}
+	sources, err := archive.Files(paths...)
+	if err != nil {
+		return nil, archive.Report{}, err
+	}
+	var total int64
+	for _, source := range sources {
+		if total += source.Size; source.Size < 0 {
+			total = -1
+			break
+		}
+	}
+	bar := newByteProgress(cmp.Or(total, -1), "reading")
+	defer func() { _ = bar.Finish() }()
+	opts.Household = cmp.Or(opts.Household, "home")
+	opts.Progress = func(bytes int64) { _ = bar.Add64(bytes) }
+
+	logs, report, err := archive.ReadAll(ctx, sources, opts)
+	if err == nil && len(logs) == 0 {
+		err = errors.New("no events in " + strings.Join(paths, ", "))
+	}
+	return logs, report, err
+}
+
+// warnRejected tells standard error of the rows that were left out, if there are any.
+func warnRejected(report archive.Report) {
+	if report.Rejected > 0 {
+		fmt.Fprintln(os.Stderr, report)
+	}
+}
