@@ -11,6 +11,8 @@ import (
 	_ "time/tzdata" // zones must load on a machine that has no zone files
 
 	"github.com/alecthomas/kong"
+
+	"github.com/hearth/hearth/jobs/analysis"
 )
 
 // Each command has a Run(context.Context) error method, and a Help method with an example.
@@ -70,7 +72,7 @@ func run(args []string) int {
 	if err = call.Run(); err == nil {
 		return 0
 	}
-	fmt.Fprintf(os.Stderr, "hearth: %v\n", err)
+	fmt.Fprintln(os.Stderr, "hearth:", analysis.Printable(err.Error()))
 	if errors.As(err, new(usageError)) {
 		return 2
 	}

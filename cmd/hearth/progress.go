@@ -25,3 +25,12 @@ func newProgress(total int64, description string, options ...progressbar.Option)
 func newByteProgress(total int64, description string) *progressbar.ProgressBar {
 	return newProgress(total, description, progressbar.OptionShowBytes(true))
 }
+
+// newPipedProgress is newProgress for work that prints as it goes. The bar shows only while the
+// output goes somewhere else than the terminal, where the two would garble each other.
+func newPipedProgress(total int64, description string) *progressbar.ProgressBar {
+	if term.IsTerminal(int(os.Stdout.Fd())) {
+		return newProgress(total, description, progressbar.OptionSetVisibility(false))
+	}
+	return newProgress(total, description)
+}

@@ -211,8 +211,8 @@ func TestWindow(t *testing.T) {
 
 func TestChannelPatterns(t *testing.T) {
 	for pattern, want := range map[string]bool{"Zigbee/Door[1]": true, "zigbee/*": true, "*door*": true, "*[1]": true, "door": false, "z*x*": false, "zigbee/door[1]*]": false} {
-		if matches(pattern, "zigbee/door[1]") != want {
-			t.Errorf("matches(%q) is not %v", pattern, want)
+		if Matches(pattern, "zigbee/door[1]") != want {
+			t.Errorf("Matches(%q) is not %v", pattern, want)
 		}
 	}
 	logs := []*Log{logOf(t, "01-01 07:00:00|")}

@@ -46,7 +46,7 @@ func (s Settings) Unmatched(logs []*Log) error {
 	check := func(flag string, patterns []string) error {
 		for _, pattern := range patterns {
 			has := func(log *Log) bool {
-				return slices.ContainsFunc(log.Channels.Words, func(name string) bool { return matches(pattern, name) })
+				return slices.ContainsFunc(log.Channels.Words, func(name string) bool { return Matches(pattern, name) })
 			}
 			if len(logs) > 0 && !slices.ContainsFunc(logs, has) {
 				names := logs[0].Channels.Words
@@ -60,7 +60,7 @@ func (s Settings) Unmatched(logs []*Log) error {
 }
 
 func (s Settings) selects(channel string) bool {
-	return len(s.Channel) == 0 || slices.ContainsFunc(s.Channel, func(pattern string) bool { return matches(pattern, channel) })
+	return len(s.Channel) == 0 || slices.ContainsFunc(s.Channel, func(pattern string) bool { return Matches(pattern, channel) })
 }
 
 // forChannel returns the setting under the channel's own name, else under the longest pattern that matches it.
@@ -70,16 +70,16 @@ func forChannel[V string | Kind | float64](settings map[string]V, channel string
 	}
 	best := ""
 	for pattern, v := range settings {
-		if matches(pattern, channel) && (!found || len(pattern) > len(best) || len(pattern) == len(best) && pattern < best) {
+		if Matches(pattern, channel) && (!found || len(pattern) > len(best) || len(pattern) == len(best) && pattern < best) {
 			best, value, found = pattern, v, true
 		}
 	}
 	return value, found
 }
 
-// matches compares in any letter case, with * standing for any text. Unlike path.Match it takes
-// slashes and brackets, which channel names are full of, as they are.
-func matches(pattern, name string) bool {
+// Matches compares a pattern with a channel name in any letter case, with * standing for any text.
+// Unlike path.Match it takes slashes and brackets, which channel names are full of, as they are.
+func Matches(pattern, name string) bool {
 	parts := strings.Split(strings.ToLower(pattern), "*")
 	rest, ok := strings.CutPrefix(strings.ToLower(name), parts[0])
 	if !ok || len(parts) == 1 {
