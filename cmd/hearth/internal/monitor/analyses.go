@@ -1,0 +1,92 @@
+package monitor
+
+import (
+	"html/template"
+
+	"github.com/hearth/hearth/cmd/hearth/internal/plot"
+	"github.com/hearth/hearth/jobs/analysis"
+	"github.com/hearth/hearth/kernels/activity"
+	"github.com/hearth/hearth/kernels/routine"
+	"github.com/hearth/hearth/kernels/rule"
+	"github.com/hearth/hearth/kernels/situation"
+	"github.com/hearth/hearth/kernels/timeline"
+)
+
+// A page shows the head of each long list. The artifact has all of it.
+const (
+	shownRules      = 30
+	shownSituations = 12
+)
+
+// drawAnalysis returns an artifact's part of the household page. An analysis with no template of
+// its own shows as its text.
+func drawAnalysis(a *analysis.Artifact, home *timeline.Home, channels channelChoice) (template.HTML, error) {
+	switch result := a.Result.(type) {
+	case *routine.Result:
+		view, err := viewRoutines(a.Header, result, home, channels)
+		if err != nil {
+			return "", err
+		}
+		return render("routines", view)
+	case *activity.Result:
+		return render("activities", viewActivities(result))
+	case *rule.Result:
+		shown := head(shownRules, result.Rules)
+		return render("rules", rulesView{result, shown, len(result.Rules) - len(shown) + result.MoreRules})
+	case *situation.Result:
+		shown := head(shownSituations, result.Situations)
+		return render("situations", situationsView{result, shown, len(result.Situations) - len(shown)})
+	}
+	return render("text", a.Result)
+}
+
+func head[T any](n int, list []T) []T { return list[:min(n, len(list))] }
+
+func likeliest(n int, chances []situation.Chance) []situation.Chance { return head(n, chances) }
+
+type rulesView struct {
+	*rule.Result
+	Shown []rule.Rule
+	More  int
+}
+
+type situationsView struct {
+	*situation.Result
+	Shown []situation.Situation
+	More  int
+}
+
+type activitiesView struct {
+	*activity.Result
+	Timeline template.HTML
+	Legend   []key
+}
+
+func viewActivities(r *activity.Result) activitiesView {
+	view := activitiesView{Result: r}
+	if len(r.Activities) == 0 {
+		return view
+	}
+	inks := map[string]plot.Ink{}
+	for i, total := range r.Totals {
+		inks[total.Activity] = plot.InkOf(i)
+		if total.Times == 0 {
+			continue
+		}
+		if plot.InkOf(i) != plot.Other {
+			view.Legend = append(view.Legend, key{plot.InkOf(i), total.Activity})
+		} else if n := len(view.Legend); n == 0 || view.Legend[n-1].Ink != plot.Other {
+			view.Legend = append(view.Legend, key{plot.Other, "The rest"})
+		}
+	}
+	first, last := r.Activities[0], r.Activities[len(r.Activities)-1]
+	dates := timeline.Dates{From: timeline.DateOf(first.Start), To: (timeline.WallOf(last.End) - 1).Date()}
+	view.Timeline = plot.Timeline("Activities by day and time of day", dates, func(yield func(plot.Span, plot.Ink) bool) {
+		for _, s := range r.Activities {
+			if !yield(plot.Span{From: timeline.WallOf(s.Start), To: timeline.WallOf(s.End)}, inks[s.Activity]) {
+				return
+			}
+		}
+	}).Inline()
+	return view
+}

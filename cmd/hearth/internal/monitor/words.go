@@ -1,0 +1,79 @@
+package monitor
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/hearth/hearth/kernels/timeline"
+)
+
+func count(n int) string { return humanize.Comma(int64(n)) }
+
+// counted writes "1 day" or "1,200 days".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return count(n) + " " + noun
+}
+
+func rounded(x float64) string {
+	if x >= 10 {
+		return count(int(math.Round(x)))
+	}
+	return fmt.Sprintf("%.1f", x)
+}
+
+func percent(share float64) string {
+	if 0 < share && share < 0.005 {
+		return "<1%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
+// width writes a share as a length in SVG.
+func width(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
+
+// level returns which of the style sheet's shades, 0 to 10, stands for a share.
+func level(share float64) int { return int(math.Round(10 * share)) }
+
+func date(d timeline.Date) string { return d.Time(time.UTC).Format("2 Jan 2006") }
+
+func minutes(n float64) string { return length(time.Duration(n * float64(time.Minute))) }
+
+// length writes a duration to about two digits.
+func length(d time.Duration) string {
+	switch {
+	case d == 0:
+		return "–"
+	case d < 10*time.Second:
+		return fmt.Sprintf("%.1f s", max(d.Seconds(), 0.1))
+	case d < 90*time.Second:
+		return fmt.Sprintf("%.0f s", d.Seconds())
+	case d < 100*time.Minute:
+		return fmt.Sprintf("%.0f min", d.Minutes())
+	}
+	return rounded(d.Hours()) + " h"
+}
+
+// sentence gives a phrase a capital and a full stop.
+func sentence(phrase string) string {
+	if phrase = strings.TrimSpace(phrase); phrase == "" {
+		return ""
+	}
+	if phrase = capital(phrase); strings.HasSuffix(phrase, ".") {
+		return phrase
+	}
+	return phrase + "."
+}
+
+func capital(text string) string {
+	if text != "" && 'a' <= text[0] && text[0] <= 'z' {
+		return strings.ToUpper(text[:1]) + text[1:]
+	}
+	return text
+}
