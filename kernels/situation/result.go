@@ -12,6 +12,7 @@ type Result struct {
 	Feedback bool   `json:"feedback,omitempty"` // chances are of liking each item, and do not sum to 1
 	Reason   string `json:"reason,omitempty"`   // why there are no situations
 	Records  int    `json:"records"`
+	HalfLife int    `json:"half_life,omitempty"` // days after which a record counts half; 0 if habits do not fade
 
 	Fields     []Field     `json:"fields"`     // those that tell situations apart, the most telling first
 	Situations []Situation `json:"situations"` // the commonest first; each record is in one
@@ -42,7 +43,7 @@ type Situation struct {
 	Share       float64             `json:"share"`  // of all records, recent ones counting for more
 	Likely      []Chance            `json:"likely"` // the likeliest first
 	// Centre gives, for each field, the share of the records that have each of its values.
-	Centre map[string][]float64 `json:"centre"`
+	Centre map[string]map[string]float64 `json:"centre"`
 }
 
 // Chance is how likely one item is.

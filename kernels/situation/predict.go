@@ -1,0 +1,194 @@
+package situation
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Predictor answers queries from a result. It is safe for concurrent use.
+type Predictor struct {
+	result   *Result
+	items    []string
+	likely   [][]float64 // by situation and item
+	shares   [][][]share // by field, value and situation
+	previous int         // the field whose item cannot come next, or -1
+}
+
+// share is how usual a value is in a situation, or barred if the situation rules the value out.
+type share float32
+
+const (
+	barred share = -1
+	rare   share = 0.002
+)
+
+// Query holds, for each of a result's fields, the index of its value, or -1 if it is not known.
+type Query []int
+
+// Prediction is what is likely in a situation.
+type Prediction struct {
+	// Situations are the ids of the most similar situations. There are several when the query
+	// leaves a deciding field out, and their chances are then mixed.
+	Situations []string `json:"situations"`
+	Likely     []Chance `json:"likely"`
+}
+
+// Predictor prepares the result for queries.
+func (r *Result) Predictor() *Predictor {
+	p := &Predictor{result: r, previous: -1}
+	index := make(map[string]int, len(r.Average))
+	for i, c := range r.Average {
+		p.items, index[c.Value] = append(p.items, c.Value), i
+	}
+	for _, s := range r.Situations {
+		chances := make([]float64, len(p.items))
+		for _, c := range s.Likely {
+			if i, ok := index[c.Value]; ok {
+				chances[i] = c.Probability
+			}
+		}
+		p.likely = append(p.likely, chances)
+	}
+	for i, f := range r.Fields {
+		if f.Name == previousField && r.NoRepeats {
+			p.previous = i
+		}
+		byValue := make([][]share, len(f.Values))
+		for v, value := range f.Values {
+			byValue[v] = make([]share, len(r.Situations))
+			for k, s := range r.Situations {
+				if allowed, deciding := s.When[f.Name]; deciding && !slices.Contains(allowed, value) {
+					byValue[v][k] = barred
+				} else {
+					byValue[v][k] = max(share(s.Centre[f.Name][value]), rare)
+				}
+			}
+		}
+		p.shares = append(p.shares, byValue)
+	}
+	return p
+}
+
+func (p *Predictor) blank() Query { return slices.Repeat(Query{-1}, len(p.result.Fields)) }
+
+// Query reads context values, keyed by field. The time is a clock time such as 07:30, and the day
+// a weekday's name. It also returns the given fields that the result has no use for.
+func (p *Predictor) Query(context map[string]string) (q Query, unused []string, err error) {
+	q = p.blank()
+	var names []string
+	for _, f := range p.result.Fields {
+		names = append(names, f.Name)
+	}
+	names = append(names, p.result.Unused...)
+	for _, name := range slices.Sorted(maps.Keys(context)) {
+		switch i := find(names, name); {
+		case i < 0:
+			return nil, nil, fmt.Errorf("there is no field %q: choose from %s", name, quoted(names))
+		case i >= len(q):
+			unused = append(unused, names[i])
+		default:
+			if q[i], err = p.value(&p.result.Fields[i], strings.TrimSpace(context[name])); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	return q, unused, nil
+}
+
+func (p *Predictor) value(f *Field, text string) (int, error) {
+	switch f.Name {
+	case timeField:
+		hour, _, _ := strings.Cut(text, ":")
+		text = strings.Repeat("0", max(0, 2-len(hour))) + hour + ":00"
+	case previousField, beforeField:
+		text = cmp.Or(p.result.Types[text], text)
+	}
+	if i := find(f.Values, text); i >= 0 {
+		return i, nil
+	}
+	if number, err := strconv.ParseFloat(text, 64); err == nil && f.Edges != nil {
+		return min(f.bin(number), len(f.Values)-1), nil
+	}
+	if i := slices.Index(f.Values, other); i >= 0 {
+		return i, nil
+	}
+	return 0, fmt.Errorf("%q was never %q: choose from %s", f.Name, text, quoted(f.Values))
+}
+
+// find returns the index of a word, in another letter case if need be.
+func find(words []string, word string) int {
+	if i := slices.Index(words, word); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(words, func(w string) bool { return strings.EqualFold(w, word) })
+}
+
+func quoted(words []string) string {
+	const most = 30
+	list := make([]string, 0, most+1)
+	for _, word := range words[:min(len(words), most)] {
+		list = append(list, strconv.Quote(word))
+	}
+	if len(words) > most {
+		list = append(list, fmt.Sprintf("and %d more", len(words)-most))
+	}
+	return strings.Join(list, ", ")
+}
+
+// Predict ranks the items for a query.
+func (p *Predictor) Predict(q Query) Prediction {
+	chances := make([]float64, len(p.items))
+	nearest := p.chances(q, chances)
+	prediction := Prediction{Situations: make([]string, len(nearest)), Likely: ranking(p.items, chances, 0.00005)}
+	for i, k := range nearest {
+		prediction.Situations[i] = p.result.Situations[k].ID
+	}
+	return prediction
+}
+
+// chances fills in each item's chance, and returns the situations that they come from: those that
+// match most fields, where an earlier field outweighs all later ones.
+func (p *Predictor) chances(q Query, chances []float64) (nearest []int) {
+	var known [][]share
+	for f, value := range q {
+		if value >= 0 {
+			known = append(known, p.shares[f][value])
+		}
+	}
+	fewest, total := math.MaxInt, 0.0
+	for k := range p.likely {
+		missed, weight := 0, max(p.result.Situations[k].Share, 0.0001)
+		for _, shares := range known {
+			if missed *= 2; shares[k] == barred {
+				missed++
+			} else {
+				weight *= float64(shares[k])
+			}
+		}
+		if missed > fewest {
+			continue
+		}
+		if missed < fewest {
+			fewest, total, nearest = missed, 0, nearest[:0]
+			clear(chances)
+		}
+		total, nearest = total+weight, append(nearest, k)
+		for item, chance := range p.likely[k] {
+			chances[item] += float64(weight * chance)
+		}
+	}
+	if p.previous >= 0 && q[p.previous] >= 0 {
+		if item := slices.Index(p.items, p.result.Fields[p.previous].Values[q[p.previous]]); item >= 0 && chances[item] < total {
+			total, chances[item] = total-chances[item], 0
+		}
+	}
+	for item := range chances {
+		chances[item] /= total
+	}
+	return nearest
+}
