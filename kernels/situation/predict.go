@@ -182,13 +182,23 @@ func (p *Predictor) chances(q Query, chances []float64) (nearest []int) {
 			chances[item] += float64(weight * chance)
 		}
 	}
-	if p.previous >= 0 && q[p.previous] >= 0 {
-		if item := slices.Index(p.items, p.result.Fields[p.previous].Values[q[p.previous]]); item >= 0 && chances[item] < total {
-			total, chances[item] = total-chances[item], 0
-		}
-	}
 	for item := range chances {
 		chances[item] /= total
 	}
+	if p.previous >= 0 && q[p.previous] >= 0 {
+		strike(chances, slices.Index(p.items, p.result.Fields[p.previous].Values[q[p.previous]]))
+	}
 	return nearest
+}
+
+// strike shares one item's chance out among the others.
+func strike(chances []float64, item int) {
+	if item < 0 || chances[item] >= 1 {
+		return
+	}
+	left := 1 - chances[item]
+	for i := range chances {
+		chances[i] /= left
+	}
+	chances[item] = 0
 }

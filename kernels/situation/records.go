@@ -134,37 +134,25 @@ func divide(home *timeline.Home, target string) (targets, context []*timeline.Ch
 // usesOf returns the targets' uses from start to before end, and the item that each use's name
 // stands for. If the uses are feedback, it also returns each name's score.
 func usesOf(targets []*timeline.Channel, start, end timeline.Instant) (uses []use, names []string, scores []float64) {
-	if c := targets[0]; len(targets) == 1 && c.Kind == timeline.Category {
-		if names, scores = feedback(c.Values); scores != nil {
-			// Samples, unlike uses, keep a rating that is the same as the one before.
-			for _, sample := range c.Samples() {
-				if sample.Observed() && start <= sample.At && sample.At < end {
-					uses = append(uses, use{sample.At, sample.Value})
-				}
-			}
-			return uses, names, scores
-		}
-	}
-	for _, c := range targets {
-		first, byValue := uint32(len(names)), len(targets) == 1 && c.Kind == timeline.Category
-		if byValue {
-			names = c.Values
-		} else {
-			names = append(names, c.Name)
-		}
+	byValue := len(targets) == 1 && targets[0].Kind == timeline.Category
+	for i, c := range targets {
+		names = append(names, c.Name)
 		for _, u := range c.Uses {
-			switch {
-			case u.Start < start || u.Start >= end:
-			case byValue:
+			if !byValue {
+				u.Value = uint32(i)
+			}
+			if start <= u.Start && u.Start < end {
 				uses = append(uses, use{u.Start, u.Value})
-			default:
-				uses = append(uses, use{u.Start, first})
 			}
 		}
 	}
-	if len(targets) > 1 {
-		slices.SortFunc(uses, func(a, b use) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.name, b.name)) })
+	if byValue {
+		if names, scores = feedback(targets[0].Values); scores == nil {
+			names = targets[0].Values
+		}
+		return uses, names, scores
 	}
+	slices.SortFunc(uses, func(a, b use) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.name, b.name)) })
 	return uses, names, nil
 }
 
