@@ -1,13 +1,8 @@
 package situation
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // Predictor answers queries from a result. It is safe for concurrent use.
@@ -75,70 +70,6 @@ func (r *Result) Predictor() *Predictor {
 }
 
 func (p *Predictor) blank() Query { return slices.Repeat(Query{-1}, len(p.result.Fields)) }
-
-// Query reads context values, keyed by field. The time is a clock time such as 07:30, and the day
-// a weekday's name. It also returns the given fields that the result has no use for.
-func (p *Predictor) Query(context map[string]string) (q Query, unused []string, err error) {
-	q = p.blank()
-	var names []string
-	for _, f := range p.result.Fields {
-		names = append(names, f.Name)
-	}
-	names = append(names, p.result.Unused...)
-	for _, name := range slices.Sorted(maps.Keys(context)) {
-		switch i := find(names, name); {
-		case i < 0:
-			return nil, nil, fmt.Errorf("there is no field %q: choose from %s", name, quoted(names))
-		case i >= len(q):
-			unused = append(unused, names[i])
-		default:
-			if q[i], err = p.value(&p.result.Fields[i], strings.TrimSpace(context[name])); err != nil {
-				return nil, nil, err
-			}
-		}
-	}
-	return q, unused, nil
-}
-
-func (p *Predictor) value(f *Field, text string) (int, error) {
-	switch f.Name {
-	case timeField:
-		hour, _, _ := strings.Cut(text, ":")
-		text = strings.Repeat("0", max(0, 2-len(hour))) + hour + ":00"
-	case previousField, beforeField:
-		text = cmp.Or(p.result.Types[text], text)
-	}
-	if i := find(f.Values, text); i >= 0 {
-		return i, nil
-	}
-	if number, err := strconv.ParseFloat(text, 64); err == nil && f.Edges != nil {
-		return min(f.bin(number), len(f.Values)-1), nil
-	}
-	if i := slices.Index(f.Values, other); i >= 0 {
-		return i, nil
-	}
-	return 0, fmt.Errorf("%q was never %q: choose from %s", f.Name, text, quoted(f.Values))
-}
-
-// find returns the index of a word, in another letter case if need be.
-func find(words []string, word string) int {
-	if i := slices.Index(words, word); i >= 0 {
-		return i
-	}
-	return slices.IndexFunc(words, func(w string) bool { return strings.EqualFold(w, word) })
-}
-
-func quoted(words []string) string {
-	const most = 30
-	list := make([]string, 0, most+1)
-	for _, word := range words[:min(len(words), most)] {
-		list = append(list, strconv.Quote(word))
-	}
-	if len(words) > most {
-		list = append(list, fmt.Sprintf("and %d more", len(words)-most))
-	}
-	return strings.Join(list, ", ")
-}
 
 // Predict ranks the items for a query.
 func (p *Predictor) Predict(q Query) Prediction {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,7 +75,7 @@ func newRecords(home *timeline.Home, window timeline.Window, s Settings) (r *rec
 	var items timeline.Dictionary
 	itemOf := make([]uint32, len(names))
 	for i, name := range names {
-		itemOf[i] = items.Code(cmp.Or(s.ItemType[name], name))
+		itemOf[i] = items.Code(typeOf(s.ItemType, name))
 	}
 	codes := make([]uint32, len(uses))
 	r.at = make([]timeline.Instant, len(uses), len(uses)+1)
@@ -102,12 +103,33 @@ func newRecords(home *timeline.Home, window timeline.Window, s Settings) (r *rec
 	return r, ""
 }
 
-// defaultTarget is the category channel with most uses, or else every channel with uses.
+// typeOf looks an item up in the user's table, in any letter case.
+func typeOf(types map[string]string, item string) string {
+	found, kind := "", item
+	for listed, its := range types {
+		if listed == item {
+			return its
+		}
+		if strings.EqualFold(listed, item) && listed > found {
+			found, kind = listed, its
+		}
+	}
+	return kind
+}
+
+// defaultTarget is a channel of ratings, else the category channel that tells most (by its uses
+// times the bits of its values), else every channel with uses.
 func defaultTarget(home *timeline.Home) string {
 	target, most := "*", 0
 	for _, c := range home.Channels {
-		if c.Kind == timeline.Category && len(c.Values) > 1 && len(c.Uses) > most {
-			target, most = c.Name, len(c.Uses)
+		if c.Kind != timeline.Category || len(c.Values) < 2 {
+			continue
+		}
+		if _, scores := feedback(c.Values); scores != nil {
+			return c.Name
+		}
+		if tells := len(c.Uses) * bits.Len(uint(len(c.Values)-1)); tells > most {
+			target, most = c.Name, tells
 		}
 	}
 	return target

@@ -85,6 +85,24 @@ func (r *Result) Text() string {
 	return text.String()
 }
 
+// Explain describes a prediction for a person. unused are the given fields that played no part.
+func (r *Result) Explain(p Prediction, unused []string) string {
+	var text strings.Builder
+	if len(p.Situations) == 1 {
+		s := r.Situations[slices.IndexFunc(r.Situations, func(s Situation) bool { return s.ID == p.Situations[0] })]
+		fmt.Fprintf(&text, "Situation %s: %s (%d records)\n", s.ID, s.Description, s.Records)
+	} else {
+		fmt.Fprintf(&text, "A mix of the %d situations that fit\n", len(p.Situations))
+	}
+	for _, c := range p.Likely {
+		fmt.Fprintf(&text, "%5.0f%%  %s\n", 100*c.Probability, c.Value)
+	}
+	if unused != nil {
+		fmt.Fprintf(&text, "Makes no difference here: %s\n", strings.Join(unused, ", "))
+	}
+	return text.String()
+}
+
 // Headline describes the result in a few words.
 func (r *Result) Headline() string {
 	if len(r.Next) == 0 {
