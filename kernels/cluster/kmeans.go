@@ -3,7 +3,6 @@
 package cluster
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -32,11 +31,13 @@ type KMeans struct {
 	Sizes   []int   // each cluster's number of points, never zero
 	Inertia float64 // the sum of squared distances from points to the centres that they chose
 
-	features         int
-	centres          []float32
-	sums             []float64
-	nearest          []int32
-	least, distances []float32
+	features  int
+	centres   []float32
+	sums      []float64
+	stale     []bool // whether a cluster has changed since its distances were found
+	nearest   []int32
+	least     []float32
+	distances lanes.Matrix // squared, from each centre to each point
 }
 
 // Centre returns the mean of a cluster's points.
@@ -49,9 +50,11 @@ func (m *KMeans) Fit(x lanes.Matrix, k int) {
 	if x.Lanes == 0 {
 		return
 	}
-	m.nearest, m.least, m.distances = zeros(m.nearest, x.Stride), zeros(m.least, x.Stride), zeros(m.distances, x.Stride)
+	m.nearest, m.least = zeros(m.nearest, x.Stride), zeros(m.least, x.Stride)
+	k = max(1, min(k, x.Lanes))
+	m.distances.Reshape(k, x.Lanes)
 	k = m.seed(x, k)
-	m.Sizes, m.sums = zeros(m.Sizes, k), zeros(m.sums, k*x.Rows)
+	m.Sizes, m.stale, m.sums = zeros(m.Sizes, k), zeros(m.stale, k), zeros(m.sums, k*x.Rows)
 	for l := range m.Labels {
 		m.Labels[l] = m.nearest[l]
 		m.tally(x, l, 1)
@@ -75,11 +78,11 @@ func (m *KMeans) seed(x lanes.Matrix, k int) int {
 	var random rand.PCG
 	random.Seed(m.Seed, 0)
 	m.centres = m.centres[:0]
-	m.forget()
 	next := int(random.Uint64() % uint64(x.Lanes))
 	for found := 1; ; found++ {
 		m.centres = x.Lane(m.centres, next)
-		m.offer(x, found-1)
+		lanes.SquaredDistances(m.distances.Row(found-1), x, m.Centre(found-1))
+		lanes.Least(m.least, m.nearest, m.distances.Slice(0, found))
 		total := sum(m.least[:x.Lanes])
 		if found >= k || total == 0 {
 			return found
@@ -96,26 +99,15 @@ func (m *KMeans) seed(x lanes.Matrix, k int) int {
 	}
 }
 
-func (m *KMeans) forget() {
-	for l := range m.least {
-		m.least[l] = math.MaxFloat32
-	}
-}
-
-// offer gives a cluster the points that are nearer to it than to any offered before.
-func (m *KMeans) offer(x lanes.Matrix, cluster int) {
-	lanes.SquaredDistances(m.distances, x, m.Centre(cluster))
-	lanes.KeepLeast(m.least, m.nearest, m.distances, int32(cluster))
-}
-
 // reassign moves each point to its nearest centre and reports whether any moved.
 func (m *KMeans) reassign(x lanes.Matrix) (moved bool) {
-	m.forget()
-	for cluster, size := range m.Sizes {
-		if size > 0 {
-			m.offer(x, cluster)
+	for cluster, stale := range m.stale {
+		if stale {
+			lanes.SquaredDistances(m.distances.Row(cluster), x, m.Centre(cluster))
 		}
 	}
+	clear(m.stale)
+	lanes.Least(m.least, m.nearest, m.distances.Slice(0, len(m.Sizes)))
 	for l, label := range m.Labels {
 		if m.nearest[l] != label {
 			m.tally(x, l, -1)
@@ -131,6 +123,7 @@ func (m *KMeans) reassign(x lanes.Matrix) (moved bool) {
 func (m *KMeans) tally(x lanes.Matrix, l, sign int) {
 	cluster, weight := int(m.Labels[l]), float32(sign)
 	m.Sizes[cluster] += sign
+	m.stale[cluster] = true
 	sums := m.sums[cluster*x.Rows:][:x.Rows]
 	for r := range sums {
 		sums[r] += float64(weight * x.Data[l])
@@ -140,7 +133,10 @@ func (m *KMeans) tally(x lanes.Matrix, l, sign int) {
 
 func (m *KMeans) recentre() {
 	for cluster, size := range m.Sizes {
-		centre, share := m.Centre(cluster), 1/float64(max(size, 1))
+		if size == 0 || !m.stale[cluster] {
+			continue
+		}
+		centre, share := m.Centre(cluster), 1/float64(size)
 		for r, total := range m.sums[cluster*m.features:][:m.features] {
 			centre[r] = float32(total * share)
 		}
@@ -170,7 +166,7 @@ func sum(values []float32) (total float64) {
 	return total
 }
 
-func zeros[T int | int32 | float32 | float64](s []T, n int) []T {
+func zeros[T bool | int | int32 | float32 | float64](s []T, n int) []T {
 	s = slices.Grow(s[:0], n)[:n]
 	clear(s)
 	return s

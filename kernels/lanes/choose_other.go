@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package lanes
 
 func weigh(dst, x, weights []float32, at, step int, add bool) {
@@ -10,6 +12,4 @@ func dots(dst, x, weights []float32) { dotsGo(dst, x, weights) }
 
 func sqrt(x []float32) { sqrtGo(x) }
 
-func keepLeast(least []float32, labels []int32, values []float32, label int32) {
-	keepLeastGo(least, labels, values, label)
-}
+func least(values []float32, rows []int32, x []float32) { leastGo(values, rows, x) }

@@ -1,5 +1,7 @@
 package lanes
 
+//go:generate go run -C generator . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg lanes
+
 // Filter sets dst to a circular convolution of src, keeping every skip-th sample:
 //
 //	dst[r] = taps[0]*src[first+r*skip] + taps[1]*src[first+r*skip-gap] + ...
@@ -53,13 +55,13 @@ func Dots(dst []float32, x Matrix, weights []float32) {
 // Sqrt replaces each value by its square root, or by zero if it is not positive.
 func Sqrt(x Matrix) { sqrt(x.whole()) }
 
-// KeepLeast sets least[l] to values[l], and labels[l] to label, wherever values[l] is smaller.
-// All three hold the same whole number of vectors.
-func KeepLeast(least []float32, labels []int32, values []float32, label int32) {
-	if len(least)%Width != 0 {
-		panic("lanes: part of a vector")
+// Least sets values[l] to the least sample of signal l, and rows[l] to the first row that has it.
+// Both hold x.Stride values, and x has at least one row.
+func Least(values []float32, rows []int32, x Matrix) {
+	if x.Rows < 1 {
+		panic("lanes: the least of no rows")
 	}
-	keepLeast(least, labels[:len(least)], values[:len(least)], label)
+	least(values[:x.Stride], rows[:x.Stride], x.whole())
 }
 
 // whole returns m's values, having checked what the assembly trusts.

@@ -51,10 +51,14 @@ func sqrtGo(x []float32) {
 	}
 }
 
-func keepLeastGo(least []float32, labels []int32, values []float32, label int32) {
-	for l, v := range values {
-		if v < least[l] {
-			least[l], labels[l] = v, label
+func leastGo(values []float32, rows []int32, x []float32) {
+	copy(values, x)
+	clear(rows)
+	for r := 1; r*len(values) < len(x); r++ {
+		for l, v := range x[r*len(values):][:len(values)] {
+			if v < values[l] {
+				values[l], rows[l] = v, int32(r)
+			}
 		}
 	}
 }

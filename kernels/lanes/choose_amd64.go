@@ -1,0 +1,47 @@
+//go:build !purego
+
+package lanes
+
+import "golang.org/x/sys/cpu"
+
+// GODEBUG=cpu.avx2=off chooses the twins.
+
+func weigh(dst, x, weights []float32, at, step int, add bool) {
+	if cpu.X86.HasAVX2 {
+		weighAVX2(dst, x, weights, at, step, add)
+	} else {
+		weighGo(dst, x, weights, at, step, add)
+	}
+}
+
+func squaredDistances(dst, x, point []float32) {
+	if cpu.X86.HasAVX2 {
+		squaredDistancesAVX2(dst, x, point)
+	} else {
+		squaredDistancesGo(dst, x, point)
+	}
+}
+
+func dots(dst, x, weights []float32) {
+	if cpu.X86.HasAVX2 {
+		dotsAVX2(dst, x, weights)
+	} else {
+		dotsGo(dst, x, weights)
+	}
+}
+
+func sqrt(x []float32) {
+	if cpu.X86.HasAVX2 {
+		sqrtAVX2(x)
+	} else {
+		sqrtGo(x)
+	}
+}
+
+func least(values []float32, rows []int32, x []float32) {
+	if cpu.X86.HasAVX2 {
+		leastAVX2(values, rows, x)
+	} else {
+		leastGo(values, rows, x)
+	}
+}
