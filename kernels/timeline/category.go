@@ -22,7 +22,7 @@ func categoryUses(s *series) (uses []Use, values []string) {
 		}
 		end := s.endOf(i)
 		if open >= 0 {
-			if end == 0 && uses[open].Value == value {
+			if end == 0 && uses[open].Value == value && !isRating(values[value]) {
 				continue
 			}
 			uses[open].End = Instant(at)
@@ -33,6 +33,13 @@ func categoryUses(s *series) (uses []Use, values []string) {
 		uses = append(uses, Use{Start: Instant(at), End: Instant(end), Value: value})
 	}
 	return uses, values
+}
+
+// isRating reports whether a value is a verdict such as "sport=1". That is no state, so saying it
+// twice counts twice.
+func isRating(value string) bool {
+	i := strings.LastIndexByte(value, '=')
+	return i > 0 && !math.IsNaN(parseNumber(strings.TrimSpace(value[i+1:])))
 }
 
 // categorySamples follows the latest use to start, and is not observed while none lasts.

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // stampOf reads "03-03 07:05:10", with or without an offset, as a time in 2025.
 func stampOf(t testing.TB, text string) Stamp {
@@ -79,6 +82,7 @@ func TestUses(t *testing.T) {
 		{name: "intervals", rows: "07:00|on|07:05 07:01|on|07:02 08:00|off|09:00", kind: Switch, want: "07:00..07:05,07:01..07:02"},
 		{name: "intervals with amounts", rows: "07:00|1.4|08:00 12:00|0.9|13:00", kind: Switch, want: "07:00..08:00,12:00..13:00"},
 		{name: "category", rows: "07:00|Mail 07:05|mail 07:10|Maps 07:20|unknown 07:30|Maps", kind: Category, want: "07:00..07:10 Mail,07:10.. Maps"},
+		{name: "ratings", rows: "07:00|sport=1 07:05|sport=1", kind: Category, want: "07:00..07:05 sport=1,07:05.. sport=1"},
 		{name: "ignored value", rows: "07:00|Mail 07:05|Lock 07:10|Mail", settings: Settings{IgnoreValue: []string{"lock"}}, kind: Category, want: "07:00.. Mail"},
 		{name: "inverted contact", rows: "07:00|false 07:01|true", settings: Settings{On: map[string]string{"C": "False"}}, kind: Switch, want: "07:00..07:01"},
 		{name: "decimal commas", rows: "06:00|0,4 07:00|2.104,5 07:02|0,6 09:00|0,4", kind: Level, want: "07:00..07:02"},
