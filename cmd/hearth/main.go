@@ -82,7 +82,9 @@ func run(args []string) int {
 func newParser(ctx context.Context) *kong.Kong {
 	return kong.Must(new(commands),
 		kong.Name("hearth"),
-		kong.Description("Turns household event logs into daily routines that a person can read."),
+		kong.Description("Turns household event logs into daily routines that a person can read.\n\n"+
+			"Any flag can also be set in the environment: --store as HEARTH_STORE, and so on."),
+		kong.ValueFormatter(func(v *kong.Value) string { return v.Help }), // without the variable on every line
 		kong.Vars{"version": describeVersion()},
 		kong.DefaultEnvars("HEARTH"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
