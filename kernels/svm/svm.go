@@ -110,6 +110,10 @@ func (m *Model) Predict(rows []Row) []int {
 	values, votes := make([]float32, m.SupportVectors()), make([]int, len(m.classes))
 	winner := 0
 	for r, row := range rows {
+		if r > 0 && slices.Equal(row, rows[r-1]) {
+			classes[r] = classes[r-1]
+			continue
+		}
 		m.kernel.fill(values, row, m.vectors)
 		// Neighbouring rows mostly share a class, and one that wins all its own contests has won.
 		if !m.unbeaten(winner, values) {

@@ -1,0 +1,50 @@
+package activity
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hearth/hearth/kernels/timeline"
+)
+
+// valuesAsSensors is how many of a category's commonest values become a sensor each.
+const valuesAsSensors = 12
+
+// sensor is something that is on or off: the times at which it went on and off by turns, in
+// order. A use with no known end goes on and off in one instant.
+type sensor []timeline.Instant
+
+// sensorsOf returns the home's uses that begin before end as sensors. Readings have no uses.
+func sensorsOf(home *timeline.Home, end timeline.Instant) (sensors []sensor) {
+	for i := range home.Channels {
+		c := &home.Channels[i]
+		if c.Name == timeline.Labels {
+			continue
+		}
+		own := make([]sensor, max(1, len(c.Values)))
+		for _, u := range c.Uses {
+			if u.Start < end {
+				own[u.Value] = own[u.Value].with(u.Start, min(end, max(u.Start, u.End)))
+			}
+		}
+		own = slices.DeleteFunc(own, func(s sensor) bool { return len(s) == 0 })
+		slices.SortStableFunc(own, func(a, b sensor) int { return cmp.Compare(len(b), len(a)) })
+		sensors = append(sensors, own[:min(len(own), valuesAsSensors)]...)
+	}
+	return sensors
+}
+
+// with adds a use that starts no earlier than the others. Uses that overlap become one.
+func (s sensor) with(start, end timeline.Instant) sensor {
+	if last := len(s) - 1; last > 0 && start < s[last] {
+		s[last] = max(s[last], end)
+		return s
+	}
+	return append(s, start, end)
+}
+
+// before returns the number of changes before an instant.
+func (s sensor) before(at timeline.Instant) int {
+	i, _ := slices.BinarySearch(s, at)
+	return i
+}
