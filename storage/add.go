@@ -3,9 +3,7 @@ package storage
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -59,7 +57,7 @@ func (s *Store) Add(ctx context.Context, a Addition) (added Added, err error) {
 		return err
 	})
 	if wrote {
-		err = cmp.Or(s.undoIfErased(ctx, household), err)
+		err = cmp.Or(s.undoIfErased(ctx, household, func(ctx context.Context) error { return s.purgeGenerations(ctx, household) }), err)
 	}
 	return added, err
 }
@@ -122,22 +120,16 @@ func (s *Store) getGeneration(ctx context.Context, list archiveList, a Addition)
 	return log, err
 }
 
-// undoIfErased removes what a write may have added after its household was erased.
-func (s *Store) undoIfErased(ctx context.Context, household string) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-	defer cancel()
-	_, err := s.State(ctx, household)
-	if !errors.Is(err, ErrErased) {
-		return err
-	}
+// purgeGenerations removes the archives that ingest wrote, and no others.
+func (s *Store) purgeGenerations(ctx context.Context, household string) error {
 	list, err := s.listArchives(ctx, household)
 	if err != nil || list.generation == 0 {
-		return cmp.Or(err, ErrErased)
+		return err
 	}
-	for _, object := range slices.Concat(list.outdated, []bucket.Object{list.latest}) {
+	for _, object := range append(list.outdated, list.latest) {
 		if _, err := s.bucket.Purge(ctx, object.Key, false); err != nil {
 			return err
 		}
 	}
-	return ErrErased
+	return nil
 }

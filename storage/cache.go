@@ -25,13 +25,23 @@ type cacheIndex struct {
 
 // part is one archive's share of a log.
 type part struct {
-	Key      string         `json:"key"`
-	Version  bucket.Version `json:"version"`
-	Rows     int            `json:"rows"`
-	Rejected int64          `json:"rejected,omitempty"`
-	Zone     string         `json:"timezone,omitempty"`
+	Key        string              `json:"key"`
+	Version    bucket.Version      `json:"version"`
+	Rows       int                 `json:"rows"`
+	Kept       int64               `json:"kept"` // rows of the file, which may each hold several events
+	Rejections []archive.Rejection `json:"rejections,omitempty"`
+	Zone       string              `json:"timezone,omitempty"`
 
 	first int // its first row in the cache
+}
+
+func (p part) report() archive.Report {
+	report := archive.Report{Kept: p.Kept, Events: int64(p.Rows), Rejections: p.Rejections}
+	for _, rejection := range p.Rejections {
+		report.Rejected += rejection.Rows
+	}
+	report.Read = report.Kept + report.Rejected
+	return report
 }
 
 type cache struct {

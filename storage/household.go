@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/hearth/hearth/kernels/timeline"
+	"github.com/hearth/hearth/storage/archive"
 	"github.com/hearth/hearth/storage/bucket"
 )
 
@@ -27,7 +29,8 @@ type Household struct {
 	State State
 	// Contended says that an earlier try of this visit met another writer.
 	Contended bool
-	// Rejected is how many rows of the archives Load could not use.
+	// Report accounts for the rows of the archives, after Load. Rejected is its count of rejections.
+	Report   archive.Report
 	Rejected int64
 
 	store     *Store
@@ -42,9 +45,11 @@ type Household struct {
 // be safe to repeat. Visit returns ErrErased, ErrUnknown, a *DataError or work's own error;
 // anything else is a fault that may pass.
 func (s *Store) Visit(ctx context.Context, household string, work func(*Household) error) error {
-	err := s.visit(ctx, household, work)
+	err := s.Peek(ctx, household, work)
 	if errors.Is(err, ErrErased) {
 		// This attempt, or one that was killed, may have written since the household was erased.
+		ctx, cancel := toCleanUp(ctx)
+		defer cancel()
 		if _, err := s.purgeResults(ctx, "", household); err != nil {
 			return err
 		}
@@ -52,7 +57,8 @@ func (s *Store) Visit(ctx context.Context, household string, work func(*Househol
 	return err
 }
 
-func (s *Store) visit(ctx context.Context, household string, work func(*Household) error) error {
+// Peek is Visit for work that only reads.
+func (s *Store) Peek(ctx context.Context, household string, work func(*Household) error) error {
 	return untilSettled(ctx, func(again bool) (err error) {
 		h := &Household{Name: household, Contended: again, store: s}
 		if h.State, h.version, err = s.getState(ctx, household); err != nil {
@@ -144,7 +150,7 @@ func (h *Household) Previous(ctx context.Context, analysis string) ([]byte, erro
 // they were mined from. Return its error to Visit. The state is written last, and only over the
 // one that was read, which also proves that the household has not been erased meanwhile.
 func (h *Household) Commit(ctx context.Context, documents map[string][]byte, mined Mined) error {
-	s, state := h.store, h.State
+	state := h.State
 	if state.Mined.Asked.After(mined.Asked) {
 		if state.Mined.Settings != mined.Settings {
 			return ErrSuperseded
@@ -155,7 +161,15 @@ func (h *Household) Commit(ctx context.Context, documents map[string][]byte, min
 	state.Artifacts = make(map[string]bucket.Version, len(documents))
 	maps.Copy(state.Artifacts, h.artifacts)
 
-	var err error
+	err := h.write(ctx, documents, state)
+	if err != nil {
+		return cmp.Or(h.purgeIfErased(ctx, ""), err)
+	}
+	return err
+}
+
+func (h *Household) write(ctx context.Context, documents map[string][]byte, state State) (err error) {
+	s := h.store
 	for _, analysis := range slices.Sorted(maps.Keys(documents)) {
 		seen := bucket.IfUnchanged(h.artifacts[analysis])
 		if state.Artifacts[analysis], err = s.bucket.Put(ctx, s.artifactKey("", h.Name, analysis), documents[analysis], seen); err != nil {
@@ -171,20 +185,20 @@ func (h *Household) Commit(ctx context.Context, documents map[string][]byte, min
 
 // CommitExperiment stores documents under a run, and leaves the current artifacts and the state
 // alone. Return its error to Visit.
-func (h *Household) CommitExperiment(ctx context.Context, run string, documents map[string][]byte) error {
-	s := h.store
+func (h *Household) CommitExperiment(ctx context.Context, run string, documents map[string][]byte) (err error) {
 	for analysis, document := range documents {
-		if _, err := s.bucket.Put(ctx, s.artifactKey(run, h.Name, analysis), document, bucket.Always()); err != nil {
-			return err
+		if _, err = h.store.bucket.Put(ctx, h.store.artifactKey(run, h.Name, analysis), document, bucket.Always()); err != nil {
+			break
 		}
 	}
-	_, err := s.State(ctx, h.Name)
-	if errors.Is(err, ErrErased) {
-		if _, err := s.purgeResults(ctx, run, h.Name); err != nil {
-			return err
-		}
-	}
-	return err
+	return cmp.Or(h.purgeIfErased(ctx, run), err)
+}
+
+func (h *Household) purgeIfErased(ctx context.Context, run string) error {
+	return h.store.undoIfErased(ctx, h.Name, func(ctx context.Context) error {
+		_, err := h.store.purgeResults(ctx, run, h.Name)
+		return err
+	})
 }
 
 // Artifact returns a household's current artifact, or the one from an experiment if run is not
@@ -192,7 +206,7 @@ func (h *Household) CommitExperiment(ctx context.Context, run string, documents 
 func (s *Store) Artifact(ctx context.Context, run, household, analysis string) ([]byte, error) {
 	document, _, err := bucket.Get(ctx, s.bucket, s.artifactKey(run, household, analysis))
 	if errors.Is(err, bucket.ErrNotFound) {
-		return nil, s.visit(ctx, household, func(*Household) error { return err })
+		return nil, s.Peek(ctx, household, func(*Household) error { return err })
 	}
 	return document, err
 }
@@ -200,7 +214,7 @@ func (s *Store) Artifact(ctx context.Context, run, household, analysis string) (
 // Events returns all of a household's events and its state, or ErrErased or ErrUnknown. It writes
 // nothing.
 func (s *Store) Events(ctx context.Context, household string) (log *timeline.Log, state State, err error) {
-	err = s.visit(ctx, household, func(h *Household) (err error) {
+	err = s.Peek(ctx, household, func(h *Household) (err error) {
 		state = h.State
 		log, err = h.Load(ctx)
 		return err

@@ -11,26 +11,39 @@ import (
 )
 
 const (
-	markKey      = "store.json"
-	settingsKey  = "settings.json"
-	eventsFolder = "events/"
-	erasedFolder = "erased/"
-	probesFolder = "probes/"
-	runsRoot     = "runs/"
+	markKey       = "store.json"
+	settingsKey   = "settings.json"
+	eventsFolder  = "events/"
+	stateFolder   = "state/"
+	cacheFolder   = "cache/"
+	patternsRoot  = "patterns/"
+	sourcesFolder = "sources/"
+	erasedFolder  = "erased/"
+	probesFolder  = "probes/"
+	runsRoot      = "runs/"
 )
+
+// Reserves reports whether a key is among the store's own, so that it cannot be someone's export.
+func Reserves(key string) bool {
+	top, _, nested := strings.Cut(key, "/")
+	if !nested {
+		return slices.Contains([]string{markKey, settingsKey, "schedule.json"}, key)
+	}
+	return slices.Contains([]string{eventsFolder, stateFolder, cacheFolder, patternsRoot, sourcesFolder, erasedFolder, probesFolder, runsRoot}, top+"/")
+}
 
 // EventsFolder returns the folder that holds a household's archives.
 func (s *Store) EventsFolder(household string) string {
 	return eventsFolder + s.escape(household) + "/"
 }
 
-func (s *Store) stateKey(household string) string { return "state/" + s.escape(household) }
-func (s *Store) cacheKey(household string) string { return "cache/" + s.escape(household) }
+func (s *Store) stateKey(household string) string { return stateFolder + s.escape(household) }
+func (s *Store) cacheKey(household string) string { return cacheFolder + s.escape(household) }
 
 // patternsFolder returns where a household's artifacts lie: the current ones if run is empty, else
 // those of that experiment.
 func (s *Store) patternsFolder(run, household string) string {
-	folder := "patterns/" + s.escape(household) + "/"
+	folder := patternsRoot + s.escape(household) + "/"
 	if run == "" {
 		return folder
 	}
@@ -41,7 +54,8 @@ func (s *Store) artifactKey(run, household, analysis string) string {
 	return s.patternsFolder(run, household) + analysis + ".json"
 }
 
-func erasedKey(household string) string { return erasedFolder + digest(household) }
+func erasedKey(household string) string  { return erasedFolder + digest(household) }
+func receiptsKey(location string) string { return sourcesFolder + digest(location) }
 
 // digest returns 128 bits that stand for text.
 func digest(text string) string {

@@ -126,7 +126,7 @@ func (h *Household) Load(ctx context.Context) (*timeline.Log, error) {
 func (h *Household) join(ctx context.Context, cached *timeline.Log) (*timeline.Log, error) {
 	log, fresh := &timeline.Log{Household: h.Name}, len(h.cache.parts) != len(h.archives)
 	fromCache := newRowCopier(log, cached)
-	h.parts, h.Rejected = make([]part, len(h.archives)), 0
+	h.parts, h.Report = make([]part, len(h.archives)), archive.Report{}
 	for i, object := range h.archives {
 		p := h.cache.parts[object.Key]
 		if h.files[i] == nil {
@@ -139,7 +139,7 @@ func (h *Household) join(ctx context.Context, cached *timeline.Log) (*timeline.L
 			if err != nil {
 				return nil, err
 			}
-			p = part{Key: object.Key, Version: object.Version, Rows: rows.Len(), Rejected: report.Rejected, Zone: rows.Zone}
+			p = part{Key: object.Key, Version: object.Version, Rows: rows.Len(), Kept: report.Kept, Rejections: report.Rejections, Zone: rows.Zone}
 			h.files[i], fresh = nil, true
 			if i == 0 {
 				*log = *rows
@@ -151,8 +151,9 @@ func (h *Household) join(ctx context.Context, cached *timeline.Log) (*timeline.L
 			return nil, err
 		}
 		h.parts[i] = p
-		h.Rejected += p.Rejected
+		h.Report.Add(p.report())
 	}
+	h.Rejected = h.Report.Rejected
 	if fresh && len(h.archives) > 1 {
 		h.uncached = log
 	}

@@ -55,6 +55,12 @@ func (st *State) Stored(log *timeline.Log) timeline.Settings {
 	return stored
 }
 
+// Override lays the settings that are set in given over those remembered before.
+func (st *State) Override(given timeline.Settings) {
+	text, _ := json.Marshal(given) // only NaN could fail, and the command line refuses it
+	_ = json.Unmarshal(text, &st.Reading)
+}
+
 // State returns a household's state, which is empty if there is none yet, or ErrErased.
 func (s *Store) State(ctx context.Context, household string) (State, error) {
 	state, _, err := s.getState(ctx, household)

@@ -75,6 +75,12 @@ func (s *Store) Claim(ctx context.Context, demo bool) error {
 	return err
 }
 
+// CheckClaim returns the error that Claim would, and writes nothing.
+func (s *Store) CheckClaim(ctx context.Context, demo bool) error {
+	_, err := s.checkClaim(ctx, demo)
+	return err
+}
+
 func (s *Store) checkClaim(ctx context.Context, demo bool) (marked bool, err error) {
 	var found mark
 	if _, err = s.getDocument(ctx, markKey, &found); err != nil && !errors.Is(err, bucket.ErrNotFound) {
@@ -128,11 +134,16 @@ func (s *Store) Households(ctx context.Context) iter.Seq2[string, error] {
 			if err == nil {
 				name, counts, err = s.householdIn(ctx, folder)
 			}
+			if counts && len(erased) > 0 && erased[erasedKey(name)] { // someone has put files there since
+				if _, err = s.State(ctx, name); errors.Is(err, ErrErased) {
+					continue
+				}
+			}
 			if err != nil {
 				yield("", err)
 				return
 			}
-			if counts && (len(erased) == 0 || !erased[erasedKey(name)]) && !yield(name, nil) {
+			if counts && !yield(name, nil) {
 				return
 			}
 		}
@@ -152,7 +163,7 @@ func (s *Store) householdIn(ctx context.Context, folder string) (name string, co
 	}
 	if strings.Contains(folder, shortenedMark) {
 		var state State
-		if _, err := s.getDocument(ctx, "state/"+folder, &state); err == nil {
+		if _, err := s.getDocument(ctx, stateFolder+folder, &state); err == nil {
 			return state.Household, state.Erased.IsZero(), nil
 		} else if !errors.Is(err, bucket.ErrNotFound) {
 			return "", false, err
@@ -164,7 +175,8 @@ func (s *Store) householdIn(ctx context.Context, folder string) (name string, co
 	return name, true, nil
 }
 
-// erased returns the erasedKey of each erased household.
+// erased returns the erasedKey of each household that was ever erased. They spare Households from
+// reading every state.
 func (s *Store) erased(ctx context.Context) (map[string]bool, error) {
 	keys := make(map[string]bool)
 	for object, err := range s.bucket.List(ctx, erasedFolder) {

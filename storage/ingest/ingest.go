@@ -1,0 +1,296 @@
+// Package ingest regroups exports of any size and order into one archive for each household.
+//
+// It reads every file into a sorter, then adds each household's rows to the store, and only then
+// records the files as read. Adding the same rows twice changes nothing, so it can be killed and
+// repeated at any point.
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/hearth/hearth/kernels/timeline"
+	"github.com/hearth/hearth/storage"
+	"github.com/hearth/hearth/storage/archive"
+	"github.com/hearth/hearth/storage/bucket"
+)
+
+// Options say how to ingest. The zero value reads what is new, and adds it.
+type Options struct {
+	S3   bucket.S3Options // for s3:// locations
+	Read archive.Options  // Run sets its Progress
+
+	Overrides Overrides         // remembered for each household in the files
+	Zones     map[string]string // each household's own zone
+
+	Replace    bool // rows stand in for those stored for their channels and time
+	Force      bool // read files that were read before
+	DryRun     bool // write nothing
+	AllowEmpty bool // a folder or prefix with no files is no error
+
+	// Progress, if set, is called as each stage starts, with its size in bytes or -1. The function
+	// that it returns is told of each further stretch, from any goroutine.
+	Progress func(stage string, total int64) (advance func(int64))
+
+	sortMemory int // for tests
+}
+
+// Memory and concurrency. With the collector's headroom these come to under 512 MB.
+const (
+	sortMemory       = 96 << 20
+	eventsInMemory   = 1_500_000 // of new rows, and again of stored ones; a larger household goes alone
+	parallelRequests = 64
+	parallelFiles    = 32
+)
+
+type job struct {
+	Options
+	store  *storage.Store
+	files  []*file
+	sorter *sorter
+
+	mu       sync.Mutex // guards what follows, and file.unstored
+	result   Result
+	faults   []error
+	channels timeline.Log // only the names of the channels seen
+}
+
+// Run ingests files, folders, s3:// prefixes or objects, and "-" for standard input. A file that
+// cannot be read or a household that cannot be stored does not hold up the rest: the error is
+// then a *PartialError, and the next Run tries them again.
+func Run(ctx context.Context, store *storage.Store, locations []string, options Options) (Result, error) {
+	j := &job{Options: options, store: store, sorter: newSorter(cmp.Or(options.sortMemory, sortMemory))}
+	defer j.sorter.close()
+	j.result.DryRun = j.DryRun
+	err := j.run(ctx, locations)
+	if err == nil && len(j.faults) > 0 {
+		err = &PartialError{j.faults}
+	}
+	return j.result, err
+}
+
+func (j *job) run(ctx context.Context, locations []string) error {
+	if err := j.store.CheckClaim(ctx, false); err != nil {
+		return err
+	}
+	locations = distinct(locations)
+	places := make([]*place, len(locations))
+	if err := forEach(ctx, len(places), func(ctx context.Context, i int) (err error) {
+		places[i], err = j.find(ctx, locations[i])
+		return err
+	}); err != nil {
+		return err
+	}
+	for _, p := range places {
+		j.files = append(j.files, p.files...)
+		j.result.Known += len(p.known)
+	}
+	if err := j.read(ctx); err != nil {
+		return err
+	}
+	if !j.DryRun && j.result.Files+len(j.Zones) > 0 {
+		if err := j.store.Claim(ctx, false); err != nil {
+			return err
+		}
+	}
+	if err := j.setZones(ctx); err != nil {
+		return err
+	}
+	if err := j.write(ctx); err != nil || j.DryRun {
+		return err
+	}
+	return forEach(ctx, len(places), func(ctx context.Context, i int) error { return j.remember(ctx, places[i]) })
+}
+
+func distinct(locations []string) []string {
+	seen := make(map[string]bool)
+	return slices.DeleteFunc(slices.Clone(locations), func(location string) bool {
+		location = absolute(location)
+		again := seen[location]
+		seen[location] = true
+		return again
+	})
+}
+
+func forEach(parent context.Context, n int, work func(context.Context, int) error) error {
+	group, ctx := errgroup.WithContext(parent)
+	group.SetLimit(parallelRequests)
+	for i := 0; i < n && ctx.Err() == nil; i++ {
+		group.Go(func() error { return work(ctx, i) })
+	}
+	return cmp.Or(group.Wait(), parent.Err())
+}
+
+func (j *job) stage(name string, total int64) (advance func(int64)) {
+	if j.Progress == nil || total == 0 {
+		return func(int64) {}
+	}
+	return j.Progress(name, total)
+}
+
+// read puts the rows of all files into the sorter.
+func (j *job) read(parent context.Context) error {
+	var total int64
+	for _, f := range j.files {
+		if total += f.size; f.size < 0 {
+			total = -1
+			break
+		}
+	}
+	options := j.Read
+	options.Progress = j.stage("reading", total)
+
+	// Many small files are read at once, to hide the wait for each. A large one fills its buffers.
+	const bytesPerSlot = 64 << 10
+	slots, most := semaphore.NewWeighted(parallelFiles), int64(parallelFiles/min(runtime.GOMAXPROCS(0), 2))
+	reports, faults := make([]*archive.Report, len(j.files)), make([]error, len(j.files))
+	reported := 0
+	group, ctx := errgroup.WithContext(parent)
+	for i, f := range j.files {
+		weight := min(1+f.size/bytesPerSlot, most)
+		if slots.Acquire(ctx, weight) != nil {
+			break
+		}
+		group.Go(func() error {
+			defer slots.Release(weight)
+			report, err := archive.Scan(ctx, f.source(ctx), options, func(logs []*timeline.Log) error { return j.sorter.add(i, logs) })
+			if errors.As(err, new(scratchError)) {
+				return err
+			}
+			j.mu.Lock()
+			defer j.mu.Unlock()
+			reports[i], faults[i], f.unreadable = &report, err, err != nil
+			for ; reported < len(reports) && reports[reported] != nil; reported++ { // in the files' order
+				j.count(*reports[reported], faults[reported])
+				reports[reported] = nil
+			}
+			return nil
+		})
+	}
+	return cmp.Or(group.Wait(), parent.Err())
+}
+
+func (j *job) count(report archive.Report, fault error) {
+	if fault != nil {
+		j.faults = append(j.faults, fault)
+		return
+	}
+	j.result.Files++
+	j.result.Rows.Add(report)
+}
+
+// write adds each household's rows to the store.
+func (j *job) write(parent context.Context) error {
+	total, err := j.sorter.finish()
+	if err != nil {
+		return err
+	}
+	advance := j.stage("storing", total)
+	incoming, stored := semaphore.NewWeighted(eventsInMemory), semaphore.NewWeighted(eventsInMemory)
+
+	// Lasting goroutines keep the deep stacks that encoding needs.
+	work := make(chan func() error)
+	group, ctx := errgroup.WithContext(parent)
+	for range parallelRequests {
+		group.Go(func() (err error) {
+			for task := range work {
+				if err := task(); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	err = j.sorter.drain(func(p pile) error {
+		chunks := chunksIn(p.chunks, func(file int) bool { return !j.files[file].unreadable })
+		if len(chunks) == 0 {
+			return nil
+		}
+		weight := min(int64(rowsIn(chunks)), eventsInMemory)
+		if err := incoming.Acquire(ctx, weight); err != nil {
+			return err
+		}
+		task := func() error {
+			defer incoming.Release(weight)
+			defer advance(int64(len(p.chunks)))
+			added, err := j.add(ctx, p.household, chunks, stored)
+			return j.record(added, err, chunks)
+		}
+		select {
+		case work <- task:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
+	close(work)
+	if j.result.Households > 0 {
+		j.result.Unmatched = j.Overrides.Settings.Unmatched([]*timeline.Log{&j.channels})
+	}
+	return cmp.Or(group.Wait(), err)
+}
+
+func (j *job) add(ctx context.Context, household string, chunks []chunk, memory *semaphore.Weighted) (storage.Added, error) {
+	if rowsIn(chunks) > archive.MaxEvents {
+		return storage.Added{}, &storage.DataError{Err: fmt.Errorf("household %q has more than the limit of %d events", household, archive.MaxEvents)}
+	}
+	var held int64
+	defer func() { memory.Release(held) }()
+	addition := storage.Addition{Rows: unpack(household, chunks), DryRun: j.DryRun, Reserve: func(events int64) error {
+		memory.Release(held)
+		held, events = 0, min(events, eventsInMemory)
+		err := memory.Acquire(ctx, events)
+		if err == nil {
+			held = events
+		}
+		return err
+	}}
+	if j.Replace {
+		addition.Replaces = spansOf(chunks)
+	}
+	if !j.Overrides.IsZero() {
+		addition.Remember = j.Overrides.withFiles
+		j.noteChannels(addition.Rows)
+	}
+	return j.store.Add(ctx, addition)
+}
+
+// noteChannels keeps enough names to tell of an override that fits no channel.
+func (j *job) noteChannels(log *timeline.Log) {
+	const mostNames = 100_000
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, name := range log.Channels.Words {
+		if len(j.channels.Channels.Words) < mostNames {
+			j.channels.Channels.Code(name)
+		}
+	}
+}
+
+// record counts a household's outcome, and returns its error if the others would meet it too.
+func (j *job) record(added storage.Added, err error, chunks []chunk) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	switch {
+	case errors.Is(err, storage.ErrErased):
+		j.result.Erased++
+	case errors.As(err, new(*storage.DataError)):
+		j.faults = append(j.faults, err)
+		for _, c := range chunks {
+			j.files[c.file].unstored = true
+		}
+	case err != nil:
+		return err
+	default:
+		j.result.add(added, j.Replace)
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hearth/hearth/kernels/timeline"
+	"github.com/hearth/hearth/storage"
+)
+
+// Overrides change what is remembered about how to read a household.
+type Overrides struct {
+	// Forget drops what was remembered before, but for a zone that was set for the household itself.
+	Forget   bool              `json:"forget,omitempty"`
+	Settings timeline.Settings `json:"settings,omitzero"`
+}
+
+// IsZero reports whether the overrides change nothing.
+func (o Overrides) IsZero() bool { return !o.Forget && o.Settings.IsZero() }
+
+// withFiles applies overrides that came with an export. Their zone is for the households that have
+// no other, so it neither hides a timezone column nor undoes a correction.
+func (o Overrides) withFiles(state *storage.State) {
+	if o.Forget {
+		state.Reading, state.DefaultZone = timeline.Settings{Timezone: state.Reading.Timezone}, ""
+	}
+	if o.Settings.Timezone != "" {
+		state.DefaultZone, o.Settings.Timezone = o.Settings.Timezone, ""
+	}
+	state.Override(o.Settings)
+}
+
+// Correct applies overrides to one household that is in the store, and returns its new state.
+func Correct(ctx context.Context, store *storage.Store, household string, o Overrides, dryRun bool) (state storage.State, err error) {
+	change := func(s *storage.State) {
+		if o.Forget {
+			s.Reading, s.DefaultZone = timeline.Settings{}, ""
+		}
+		s.Override(o.Settings)
+		state = *s
+	}
+	err = store.Peek(ctx, household, func(h *storage.Household) error {
+		change(&h.State)
+		return nil
+	})
+	if err != nil || dryRun {
+		return state, err
+	}
+	_, err = store.UpdateState(ctx, household, change)
+	return state, err
+}
+
+// setZones stores each household's own zone, also for those that have no events yet.
+func (j *job) setZones(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelRequests)
+	var changes atomic.Int64
+	for household, zone := range j.Zones {
+		if ctx.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			changed, err := j.setZone(ctx, household, zone)
+			if errors.Is(err, storage.ErrErased) {
+				return nil
+			}
+			if changed {
+				changes.Add(1)
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	j.result.Zones = int(changes.Load())
+	return err
+}
+
+func (j *job) setZone(ctx context.Context, household, zone string) (changed bool, err error) {
+	if j.DryRun {
+		state, err := j.store.State(ctx, household)
+		return state.Reading.Timezone != zone, err
+	}
+	return j.store.UpdateState(ctx, household, func(s *storage.State) { s.Reading.Timezone = zone })
+}
