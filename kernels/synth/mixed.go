@@ -20,6 +20,9 @@ import (
 //	irregular  no routine
 type Mixed struct{}
 
+// MixedKinds is the number of kinds of home in a Mixed fleet.
+const MixedKinds = 8
+
 // Draw returns the habits of household i.
 func (Mixed) Draw(random *rand.Rand, i int, dates timeline.Dates) Home {
 	early := time.Duration(random.IntN(13)-6) * 5 * time.Minute // each home keeps its own hours
@@ -40,7 +43,7 @@ func (Mixed) Draw(random *rand.Rand, i int, dates timeline.Dates) Home {
 		return []Routine{before, after}
 	}
 
-	switch i % 8 {
+	switch i % MixedKinds {
 	case 0:
 		return Home{"family", []Channel{
 			fridge(work, rest),
