@@ -25,6 +25,7 @@ type Result struct {
 // Channel is what was found in one channel's uses.
 type Channel struct {
 	Channel    string           `json:"channel"`
+	Of         []string         `json:"of,omitempty"`     // the channels that make up the whole home
 	Days       int              `json:"days"`             // how many days had data
 	UsesPerDay float64          `json:"uses_per_day"`     // their mean number of uses
 	Routines   []Routine        `json:"routines"`         // the largest first
@@ -81,6 +82,7 @@ type Change struct {
 	ID      string        `json:"id"`                // stays the same if a later night dates it a little differently
 	Routine string        `json:"routine,omitempty"` // the id of the routine that it concerns, if only one
 	Minutes int           `json:"minutes,omitempty"` // of a shift: later if positive
+	Gradual bool          `json:"gradual,omitempty"` // of a rise or fall: it is a trend, and Date lies within it
 	Hint    string        `json:"hint,omitempty"`    // what to do about it
 	Before  State         `json:"before"`
 	After   State         `json:"after"`

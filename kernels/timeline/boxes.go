@@ -40,7 +40,8 @@ type Boxes struct {
 	Length int    // of each box, in seconds
 	Starts []Wall // in order; boxes without data are left out
 
-	uses []Use
+	uses   []Use
+	bounds [][2]int32 // of each box's uses
 }
 
 // Boxes cuts the window into boxes of length seconds, from startHour on its first date. Boxes of
@@ -63,29 +64,32 @@ func (c *Channel) Boxes(window Window, startHour, length int) Boxes {
 			b.Starts = append(b.Starts, at)
 		}
 	}
+	b.bounds = make([][2]int32, len(b.Starts))
+	i := 0
+	for box, start := range b.Starts {
+		for edge, at := range [2]Wall{start, start + step} {
+			for i < len(b.uses) && b.uses[i].Wall < at {
+				i++
+			}
+			b.bounds[box][edge] = int32(i)
+		}
+	}
 	return b
 }
 
 // Len returns the number of boxes.
 func (b Boxes) Len() int { return len(b.Starts) }
 
+// Uses returns the uses that begin in a box. It shares the channel's memory.
+func (b Boxes) Uses(box int) []Use { return b.uses[b.bounds[box][0]:b.bounds[box][1]] }
+
 // Each calls visit for every use that begins in a box, in order, with the seconds from the box's
 // start to the use's.
 func (b Boxes) Each(visit func(box, second int, use *Use)) {
-	if len(b.Starts) == 0 {
-		return
-	}
-	box := 0
-	for i := range b.uses {
-		at := b.uses[i].Wall
-		for box+1 < len(b.Starts) && b.Starts[box+1] <= at {
-			box++
-		}
-		for box > 0 && b.Starts[box] > at { // the clock went back in autumn
-			box--
-		}
-		if second := int(at - b.Starts[box]); 0 <= second && second < b.Length {
-			visit(box, second, &b.uses[i])
+	for box, start := range b.Starts {
+		for i, uses := 0, b.Uses(box); i < len(uses); i++ {
+			// A use in autumn's repeated hour can show a time before its box began.
+			visit(box, int(max(uses[i].Wall-start, 0)), &uses[i])
 		}
 	}
 }

@@ -1,0 +1,153 @@
+package routine
+
+import (
+	"cmp"
+	"slices"
+)
+
+// The scores that a step must reach. A steady home reaches each about once in 2,000 half-years.
+const (
+	turnScore  = 25
+	rateScore  = 20
+	trendScore = 12.5
+	shiftScore = 22
+)
+
+const (
+	// absentShare is how small a routine's share must be, against its share when present.
+	absentShare = 0.15
+	// leastRateFactor is the smallest rise or fall that is worth telling.
+	leastRateFactor = 1.3
+)
+
+// turns finds where routines appeared and ended.
+func (m *miner) turns(kinds []*kind) (changes []Change) {
+	if len(kinds) < 2 {
+		return nil
+	}
+	d, s := &m.days, &m.series
+	for k, own := range kinds {
+		s.reset()
+		for day, label := range m.labels {
+			if label == k {
+				s.add(day, 1)
+			} else if label != noKind {
+				s.add(day, 0)
+			}
+		}
+		at := bounds(s.values, 0.01, turnScore)
+		for i := 1; i < len(at)-1; i++ {
+			before, after := mean(s.values[at[i-1]:at[i]]), mean(s.values[at[i]:at[i+1]])
+			if min(before, after) > absentShare*max(before, after) {
+				continue
+			}
+			c := Change{Date: d.dates[s.days[at[i]]], Kind: Appeared, Routine: own.id}
+			if after < before {
+				c.Kind, c.Before, c.After = Ended, m.stateOf(own), m.stateOf(m.commonest(kinds, s.days[at[i]:at[i+1]]))
+			} else {
+				c.Before, c.After = m.stateOf(m.commonest(kinds, s.days[at[i-1]:at[i]])), m.stateOf(own)
+			}
+			changes = append(changes, c)
+		}
+	}
+	return changes
+}
+
+// commonest returns the kind that most of some days belong to.
+func (m *miner) commonest(kinds []*kind, some []int) *kind {
+	counts := make([]int, len(kinds))
+	for _, day := range some {
+		counts[m.labels[day]]++
+	}
+	return kinds[slices.Index(counts, slices.Max(counts))]
+}
+
+func (m *miner) stateOf(k *kind) State {
+	return State{rounded(m.days.meanUses(k.days)), m.days.periods(k.habits, len(k.days))}
+}
+
+// state describes some days.
+func (d *days) state(some []int) State {
+	if !d.standsOut(some) {
+		return State{rounded(d.meanUses(some)), []Period{}}
+	}
+	return State{rounded(d.meanUses(some)), d.periods(d.habits(some), len(some))}
+}
+
+func (d *days) meanUses(some []int) float32 {
+	total := 0
+	for _, day := range some {
+		total += int(d.uses[day])
+	}
+	return ratio(total, len(some))
+}
+
+// rateChanges finds where the number of uses a day rose or fell, at once or slowly.
+func (m *miner) rateChanges() (changes []Change) {
+	d, s := &m.days, &m.series
+	// The root of a count varies as much on busy days as on quiet ones.
+	var sums [7]float32
+	var counts [7]int
+	s.reset()
+	for day, uses := range d.uses {
+		w := d.dates[day].Weekday()
+		s.add(day, sqrt(float32(uses)+0.375))
+		sums[w], counts[w] = sums[w]+s.values[day], counts[w]+1
+	}
+	if len(s.values) >= 8*7 { // with fewer weeks, a weekday's mean would take up part of the change
+		for day := range s.values {
+			w := d.dates[day].Weekday()
+			s.values[day] -= sums[w] / float32(counts[w])
+		}
+	}
+	const leastNoise = 0.01
+	whole := bestStep(s.values, leastNoise)
+	if whole.score() < trendScore/2 {
+		return nil
+	}
+	slack := persistence(s.values, whole.at)
+	add := func(at int, before, after State, gradual bool) {
+		low, high := min(before.UsesPerDay, after.UsesPerDay), max(before.UsesPerDay, after.UsesPerDay)
+		if high < low*leastRateFactor {
+			return
+		}
+		c := Change{Date: d.dates[at], Kind: Rose, Gradual: gradual, Before: before, After: after}
+		if after.UsesPerDay < before.UsesPerDay {
+			c.Kind = Fell
+		}
+		changes = append(changes, c)
+	}
+
+	// The best of all steps is flattered by about three variances, and a line is not.
+	if gain := trendGain(s.values); gain+float32(3*whole.noise) > whole.gain && gain > trendScore*whole.noise*slack {
+		ends := max(leastStretch, len(s.days)/4)
+		add(whole.at, d.state(s.days[:ends]), d.state(s.days[len(s.days)-ends:]), true)
+		return changes
+	}
+	at := bounds(s.values, leastNoise, rateScore*slack)
+	for i := 1; i < len(at)-1; i++ {
+		add(at[i], d.state(s.days[at[i-1]:at[i]]), d.state(s.days[at[i]:at[i+1]]), false)
+	}
+	return changes
+}
+
+// trendGain returns the sum of squares that a straight line through the values explains.
+func trendGain(values []float32) float32 {
+	var products, squares float32
+	middle := float32(len(values)-1) / 2
+	for i, v := range values {
+		products, squares = products+float32(v*(float32(i)-middle)), squares+square(float32(i)-middle)
+	}
+	return square(products) / squares
+}
+
+// arrange sorts changes by date and gives each its first id.
+func arrange(changes []Change) []Change {
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.Date, b.Date) })
+	for i := range changes {
+		changes[i].ID = freshChangeID(&changes[i], func(id string) bool {
+			return slices.ContainsFunc(changes[:i], func(c Change) bool { return c.ID == id })
+		})
+	}
+	return changes
+}

@@ -1,0 +1,166 @@
+package routine
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hearth/hearth/kernels/lanes"
+	"github.com/hearth/hearth/kernels/timeline"
+	"github.com/hearth/hearth/kernels/wavelet"
+)
+
+// A day is cut three ways: into slots for clock times, into Bins for likelihoods and profiles,
+// and into hours by the wavelet transform.
+const (
+	slotMinutes = 5
+	slots       = dayMinutes / slotMinutes
+	binSlots    = slots / Bins
+	hours       = 24
+	hourBins    = Bins / hours
+	hourSlots   = slots / hours
+)
+
+// mark is a slot in which uses began.
+type mark struct{ slot, uses uint16 }
+
+// days are one channel's days with data. A day is known by its index in dates.
+type days struct {
+	start int // the hour at which a day starts
+	dates []timeline.Date
+	uses  []int32 // on each day
+	marks []mark  // day by day
+	first []int32 // each day's first mark, and then the number of marks
+
+	// One lane a day.
+	bins     lanes.Matrix // how busy each quarter of an hour was
+	features lanes.Matrix // the square roots of their approximation band, a row an hour
+
+	transform wavelet.Transform
+}
+
+// busyness is what 0, 1, 2 or more uses in a quarter of an hour count for. The cap keeps one
+// frantic quarter from outweighing the rest of its day.
+var busyness = [...]float32{0, 1, 1.5, 1.5}
+
+// gather reads a channel's boxes, which must be days.
+func (d *days) gather(boxes timeline.Boxes, start int) {
+	n := boxes.Len()
+	d.start, d.dates, d.marks = start, resized(d.dates, n), d.marks[:0]
+	d.uses, d.first = resized(d.uses, n), resized(d.first, n+1)
+	for i, at := range boxes.Starts {
+		d.dates[i] = at.Date()
+		d.add(i, boxes.Uses(i), at)
+	}
+	d.bins.Reset(Bins, n)
+	for i := range n {
+		bin, uses := -1, 0
+		for _, m := range d.of(i) {
+			if b := int(m.slot) / binSlots; b != bin {
+				bin, uses = b, 0
+			}
+			uses += int(m.uses)
+			d.bins.Data[bin*d.bins.Stride+i] = busyness[min(uses, len(busyness)-1)]
+		}
+	}
+	d.features.Reshape(hours, n)
+	d.transform.Wavelet, d.transform.Levels = wavelet.Haar, 2
+	d.transform.Forward(d.features, d.bins)
+	lanes.Sqrt(d.features)
+}
+
+// add appends the marks of the day that starts at the given time.
+func (d *days) add(day int, uses []timeline.Use, start timeline.Wall) {
+	marks, last, ordered := d.marks, -1, true
+	for i := range uses {
+		slot := int(min(uint64(max(uses[i].Wall-start, 0))/(slotMinutes*60), slots-1))
+		if slot == last {
+			m := &marks[len(marks)-1]
+			m.uses = min(m.uses, math.MaxUint16-1) + 1
+			continue
+		}
+		ordered = ordered && slot > last
+		marks, last = append(marks, mark{uint16(slot), 1}), slot
+	}
+	if !ordered { // the clock went back in autumn
+		slices.SortStableFunc(marks[len(d.marks):], func(a, b mark) int { return int(a.slot) - int(b.slot) })
+	}
+	d.marks, d.uses[day], d.first[day+1] = marks, int32(len(uses)), int32(len(marks))
+}
+
+// of returns a day's marks, in order.
+func (d *days) of(day int) []mark { return d.marks[d.first[day]:d.first[day+1]] }
+
+// clock returns the time of day at which a slot begins.
+func (d *days) clock(slot int) Clock { return Clock((d.start*60 + slot*slotMinutes) % dayMinutes) }
+
+// datesOf returns the dates of some days.
+func (d *days) datesOf(some []int) []timeline.Date {
+	dates := make([]timeline.Date, len(some))
+	for i, day := range some {
+		dates[i] = d.dates[day]
+	}
+	return dates
+}
+
+// gaps returns the dates of the window that are over and have no data.
+func (d *days) gaps(window timeline.Window) []timeline.Dates {
+	gaps, next := []timeline.Dates{}, window.From
+	for _, date := range d.dates {
+		if date > next {
+			gaps = append(gaps, timeline.Dates{From: next, To: date - 1})
+		}
+		next = date + 1
+	}
+	if last := min(window.To, (window.Now-timeline.Wall(d.start*3600)).Date()-1); next <= last {
+		gaps = append(gaps, timeline.Dates{From: next, To: last})
+	}
+	return gaps
+}
+
+// Day is one day with data, as the default method sees it.
+type Day struct {
+	Date     timeline.Date
+	Counts   [Bins]uint8 // uses begun in each quarter of an hour from Result.DayStart, up to 255
+	Features []float32   // the wavelet features that are clustered
+}
+
+// Days returns a channel's days in order, for pictures. The channel may be WholeHome.
+func Days(home *timeline.Home, window timeline.Window, channel string) []Day {
+	sources, start := sourcesOf(home, window)
+	i := slices.IndexFunc(sources, func(s source) bool { return s.Name == channel })
+	if i < 0 {
+		return nil
+	}
+	var d days
+	d.gather(sources[i].Boxes(window, start, timeline.DaySeconds), start)
+	list := make([]Day, len(d.dates))
+	for i := range list {
+		list[i].Date, list[i].Features = d.dates[i], d.features.Lane(make([]float32, 0, hours), i)
+		for _, m := range d.of(i) {
+			count := &list[i].Counts[m.slot/binSlots]
+			*count = uint8(min(int(*count)+int(m.uses), math.MaxUint8))
+		}
+	}
+	return list
+}
+
+// resized returns n zeros, in s's memory if that is large enough.
+func resized[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+// blur smooths a day's bins in place with a triangle that reaches the given number of bins to
+// either side, around the clock.
+func blur(x *[Bins]float32, reach int) {
+	const pad = 8
+	var ring [pad + Bins + pad]float32
+	for range reach {
+		copy(ring[pad:], x[:])
+		ring[pad-1], ring[pad+Bins] = x[Bins-1], x[0]
+		for i := range x {
+			x[i] = (ring[pad+i-1] + ring[pad+i+1] + (ring[pad+i] + ring[pad+i])) * 0.25
+		}
+	}
+}

@@ -1,0 +1,180 @@
+package routine
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/hearth/hearth/kernels/lanes"
+	"github.com/hearth/hearth/kernels/timeline"
+	"github.com/hearth/hearth/kernels/wavelet"
+)
+
+// leastDays is the fewest days with data from which anything is said.
+const leastDays = 7
+
+// noKind labels a day that fits no routine.
+const noKind = -1
+
+// miner runs the default method. It holds only scratch space, which one channel leaves to the next.
+type miner struct {
+	days     days
+	splitter splitter
+	mixture  mixture
+	labels   []int // each day's kind
+
+	series         series
+	tracks         []track
+	sums           []float32
+	counts         []int32
+	profile, bands lanes.Matrix
+	smoother       wavelet.Transform
+}
+
+// kind is a routine in the making.
+type kind struct {
+	id     string
+	days   []int
+	habits []habit
+	since  int // the day of its last shift
+}
+
+// current returns the days that show the routine as it is now.
+func (k *kind) current() []int {
+	if i, _ := slices.BinarySearch(k.days, k.since); len(k.days)-i >= leastKindDays {
+		return k.days[i:]
+	}
+	return k.days
+}
+
+// mine finds the routines and changes of the days that were gathered.
+func (m *miner) mine(c *Channel) {
+	d := &m.days
+	used := make([]int, 0, len(d.dates))
+	for day, uses := range d.uses {
+		if uses > 0 {
+			used = append(used, day)
+		}
+	}
+	var kinds []*kind
+	if len(used) < leastKindDays {
+		c.Reason = fmt.Sprintf("too few uses: on only %d of %d days", len(used), len(d.dates))
+	} else if kinds = m.describe(used); kinds == nil {
+		c.Reason = "no time of day stands out"
+	}
+	c.Changes = append(append(c.Changes, m.turns(kinds)...), m.shifts(kinds)...)
+	var changed timeline.Date
+	for _, change := range c.Changes {
+		changed = max(changed, change.Date)
+	}
+	c.Changes = arrange(append(c.Changes, m.rateChanges()...))
+	c.Expected, c.Quiet = d.expected(changed), m.quietDays()
+	if kinds == nil {
+		return
+	}
+	for i, profile := range m.profiles(kinds) {
+		k, now := kinds[i], kinds[i].current()
+		if len(now) < len(k.days) {
+			k.habits = d.habits(now)
+		}
+		r := newRoutine(i, d.datesOf(k.days), d.dates)
+		r.Profile, r.Periods = profile, d.periods(k.habits, len(now))
+		c.Routines = append(c.Routines, r)
+	}
+	for day, label := range m.labels {
+		if label == noKind {
+			c.Unusual = append(c.Unusual, d.dates[day])
+		}
+	}
+}
+
+// describe sorts the days into kinds, the largest first, and finds the habits of each. It
+// returns nil if there is no habit at all.
+func (m *miner) describe(used []int) (kinds []*kind) {
+	d := &m.days
+	clusters := m.findKinds(used)
+	for fewer := clusters; fewer != nil; fewer = join(clusters, m.shiftedCopies) {
+		clusters = fewer
+	}
+	idle := d.idleDays()
+	if len(idle) < leastKindDays {
+		idle = nil
+	}
+	m.spreadEmptyDays(clusters, idle)
+	found := false
+	for _, some := range clusters {
+		k := &kind{days: some}
+		if d.standsOut(some) {
+			k.habits = d.habits(some)
+		}
+		m.misfits(k)
+		kinds, found = append(kinds, k), found || len(k.habits) > 0
+	}
+	if !found {
+		return nil
+	}
+	if idle != nil {
+		kinds = append(kinds, &kind{days: idle})
+	}
+	slices.SortStableFunc(kinds, func(a, b *kind) int { return len(b.days) - len(a.days) })
+	m.labels = resized(m.labels, len(d.dates))
+	for day := range m.labels {
+		m.labels[day] = noKind
+	}
+	for i, k := range kinds {
+		k.id = routineID(i + 1)
+		for _, day := range k.days {
+			m.labels[day] = i
+		}
+	}
+	return kinds
+}
+
+// spreadEmptyDays gives each day without a use to the cluster of the nearest same weekday, unless
+// it is idle. A dishwasher that runs on four days of ten has one routine, not one and many odd days.
+func (m *miner) spreadEmptyDays(clusters [][]int, idle []int) {
+	d := &m.days
+	if !slices.Contains(d.uses, 0) {
+		return
+	}
+	m.labels = resized(m.labels, len(d.dates))
+	var latest [7]int
+	for k, some := range clusters {
+		for _, day := range some {
+			m.labels[day] = k
+		}
+		clusters[k] = make([]int, 0, len(some))
+	}
+	for day := len(d.dates) - 1; day >= 0; day-- {
+		if d.uses[day] > 0 {
+			latest[d.dates[day].Weekday()] = m.labels[day]
+		}
+	}
+	for day, date := range d.dates {
+		k := &latest[date.Weekday()]
+		if d.uses[day] > 0 {
+			*k = m.labels[day]
+		}
+		if _, isIdle := slices.BinarySearch(idle, day); !isIdle {
+			clusters[*k] = append(clusters[*k], day)
+		}
+	}
+}
+
+func routineID(n int) string { return "r" + strconv.Itoa(n) }
+
+// newRoutine returns the routine of a rank, with its shares of all the dates that have data.
+func newRoutine(rank int, dates, all []timeline.Date) Routine {
+	r := Routine{ID: routineID(rank + 1), Days: dates, Share: rounded(ratio(len(dates), len(all)))}
+	var own, total [7]int
+	for _, date := range dates {
+		own[date.Weekday()]++
+	}
+	for _, date := range all {
+		total[date.Weekday()]++
+	}
+	for w := range own {
+		r.Weekdays[w] = rounded(ratio(own[w], total[w]))
+	}
+	return r
+}

@@ -1,0 +1,137 @@
+package routine
+
+import "slices"
+
+const (
+	// leeway is how many slots outside a habit a use may lie and still belong to it.
+	leeway = 45 / slotMinutes
+	// rarely is the chance below which a day that misses all of a routine's habits does not fit it.
+	rarely = 0.05
+	// leastUsual is the fewest uses a day from which a quiet day can be told.
+	leastUsual = 3
+)
+
+// misfits takes out of a kind the days that do not fit it, and returns them. Such a day has none
+// of the habits, though they are seldom all missed, or is busy in far more other hours than usual.
+func (m *miner) misfits(k *kind) (odd []int) {
+	if len(k.habits) == 0 {
+		return nil
+	}
+	var usual [slots]bool
+	none := float32(1)
+	for _, h := range k.habits {
+		none *= 1 - ratio(h.days, len(k.days))
+		for slot := h.from - leeway; slot < h.to+leeway; slot++ {
+			usual[(slot+slots)%slots] = true
+		}
+	}
+	m.sums = resized(m.sums, len(k.days))
+	other, missed := m.sums, make([]bool, len(k.days))
+	var squares float32
+	for i, day := range k.days {
+		hour, kept := -1, false
+		for _, mark := range m.days.of(day) {
+			if usual[mark.slot] {
+				kept = true
+			} else if h := int(mark.slot) / hourSlots; h != hour {
+				other[i], hour = other[i]+1, h
+			}
+		}
+		missed[i], squares = !kept && none < rarely, squares+square(other[i])
+	}
+	centre := mean(other)
+	limit := centre + 2 + float32(4*sqrt(max(0.5, squares/float32(len(other))-square(centre))))
+	fit := make([]int, 0, len(k.days))
+	for i, day := range k.days {
+		if missed[i] || other[i] > limit {
+			odd = append(odd, day)
+		} else {
+			fit = append(fit, day)
+		}
+	}
+	if len(odd) == 0 || len(fit) < leastKindDays {
+		return nil
+	}
+	k.days = fit
+	for i := range k.habits {
+		k.habits[i].days -= m.days.countActive(odd, k.habits[i].span)
+	}
+	return odd
+}
+
+// idleDays returns the days without a use that fall on weekdays when there is seldom any, such
+// as an office's weekends.
+func (d *days) idleDays() (idle []int) {
+	var empty, all [7]int
+	for day, date := range d.dates {
+		all[date.Weekday()]++
+		if d.uses[day] == 0 {
+			empty[date.Weekday()]++
+		}
+	}
+	var off [7]bool
+	otherEmpty, others := 0, 0
+	for w := range off {
+		if off[w] = all[w] >= 3 && 5*empty[w] >= 4*all[w]; !off[w] {
+			otherEmpty, others = otherEmpty+empty[w], others+all[w]
+		}
+	}
+	if others == 0 || 3*otherEmpty > others {
+		return nil
+	}
+	for day, date := range d.dates {
+		if off[date.Weekday()] && d.uses[day] == 0 {
+			idle = append(idle, day)
+		}
+	}
+	return idle
+}
+
+// quietDays returns the days with at most a quarter of the usual use, where that is rare. The
+// usual is the median of the four weeks before, or of the same weekday if that is lower.
+func (m *miner) quietDays() []QuietDay {
+	d, quiet := &m.days, []QuietDay{}
+	most, n := slices.Max(d.uses), len(d.dates)
+	var recent, alike []float32
+	for day, uses := range d.uses {
+		if 4*uses > most {
+			continue
+		}
+		// A log seldom starts or breaks off at the end of a day.
+		if day == 0 || d.dates[day-1] != d.dates[day]-1 || day+1 < n && d.dates[day+1] > d.dates[day]+2 {
+			continue
+		}
+		from := max(0, day-28)
+		around := d.uses[from:min(n, from+28)]
+		above := 0
+		for _, other := range around {
+			if other >= max(4*uses, leastUsual) {
+				above++
+			}
+		}
+		if 2*above < len(around) {
+			continue
+		}
+		recent, alike = recent[:0], alike[:0]
+		for _, other := range around {
+			recent = append(recent, float32(other))
+		}
+		for other := max(0, day-56); other < min(n, max(day, 56)); other++ {
+			if other != day && (d.dates[day]-d.dates[other])%7 == 0 {
+				alike = append(alike, float32(d.uses[other]))
+			}
+		}
+		usual := median(recent)
+		for i, v := range recent {
+			recent[i] = abs(sqrt(v) - sqrt(usual))
+		}
+		spread := max(0.5, 1.48*median(recent)) // of the root of a count: 0.5 by chance alone
+		if len(alike) >= 2 {
+			usual = min(usual, median(alike))
+		}
+		if usual >= max(float32(4*uses), leastUsual) && sqrt(usual)-sqrt(float32(uses)) >= 3*spread {
+			quiet = append(quiet, QuietDay{d.dates[day], int(uses), rounded(usual)})
+		}
+	}
+	return quiet
+}

@@ -1,0 +1,123 @@
+package routine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hearth/hearth/kernels/timeline"
+)
+
+// mostListed is how many dates a line of text names. The JSON has them all.
+const mostListed = 4
+
+// Text describes the result for a person.
+func (r *Result) Text() string {
+	if len(r.Channels) == 0 {
+		return "No routines: " + r.Reason + ".\n"
+	}
+	var b strings.Builder
+	for i := range r.Channels {
+		if i > 0 {
+			b.WriteByte('\n')
+		}
+		r.Channels[i].write(&b, r.BoxHours == 0)
+	}
+	return b.String()
+}
+
+func (c *Channel) write(b *strings.Builder, daily bool) {
+	if c.Channel == WholeHome {
+		fmt.Fprintf(b, "The whole home: %s with data\n", count(c.Days, "day"))
+	} else {
+		fmt.Fprintf(b, "%s: %s with data, %s uses a day\n", c.Channel, count(c.Days, "day"), amount(c.UsesPerDay))
+	}
+	if len(c.Routines) == 0 {
+		fmt.Fprintf(b, "  No routine: %s.\n", c.Reason)
+	}
+	var peak float64
+	for _, r := range c.Routines {
+		for _, rate := range r.Profile {
+			peak = max(peak, rate)
+		}
+	}
+	for _, r := range c.Routines {
+		if len(r.Periods) == 0 {
+			fmt.Fprintf(b, "  %-3s %s\n", r.ID, r.Sentence())
+			continue
+		}
+		fmt.Fprintf(b, "  %-3s %s (%s), it is used\n", r.ID, r.When(), count(len(r.Days), "day"))
+		for _, p := range r.Periods {
+			fmt.Fprintf(b, "        %s\n", p.Phrase())
+		}
+		if daily && len(r.Profile) == Bins {
+			fmt.Fprintf(b, "      |%s|\n       0     3     6     9     12    15    18    21   24\n", sparkline(r.Profile, peak))
+		}
+	}
+	for _, change := range c.Changes {
+		fmt.Fprintf(b, "  %s\n", change.Sentence())
+	}
+	writeDates(b, "Unusually quiet", c.Quiet, func(q QuietDay) string { return q.Date.String() })
+	writeDates(b, "Fit no routine", c.Unusual, timeline.Date.String)
+	writeDates(b, "No data", c.Gaps, func(gap timeline.Dates) string {
+		if gap.Len() == 1 {
+			return gap.From.String()
+		}
+		return gap.From.String() + " to " + gap.To.String()
+	})
+}
+
+// writeDates writes a line with the latest of some dates, if there are any.
+func writeDates[T any](b *strings.Builder, title string, items []T, name func(T) string) {
+	if len(items) == 0 {
+		return
+	}
+	earlier := max(0, len(items)-mostListed)
+	var names []string
+	for _, item := range items[earlier:] {
+		names = append(names, name(item))
+	}
+	if earlier > 0 {
+		names = append(names, fmt.Sprintf("%d earlier", earlier))
+	}
+	fmt.Fprintf(b, "  %s: %s.\n", title, list(names))
+}
+
+// sparkline draws a profile with one character for each half hour.
+func sparkline(profile []float64, peak float64) string {
+	bars := []rune(" ▁▂▃▄▅▆▇█")
+	line := make([]rune, 0, len(profile)/2)
+	for pair := range slices.Chunk(profile, 2) {
+		line = append(line, bars[int((slices.Max(pair)*8+peak/2)/max(peak, 0.001))])
+	}
+	return string(line)
+}
+
+// Headline describes the result in a few words.
+func (r *Result) Headline() string {
+	// The whole home speaks for all, unless only a single channel has a routine.
+	i := slices.IndexFunc(r.Channels, func(c Channel) bool { return len(c.Routines) > 0 })
+	if i < 0 {
+		reason := r.Reason
+		if len(r.Channels) > 0 {
+			reason = r.Channels[0].Reason
+		}
+		if end := strings.IndexAny(reason, ":;"); end >= 0 {
+			reason = reason[:end]
+		}
+		return "no routine: " + reason
+	}
+	c := &r.Channels[i]
+	headline := count(len(c.Routines), "routine")
+	if j := slices.IndexFunc(c.Routines, func(r Routine) bool { return len(r.Periods) > 0 }); j >= 0 {
+		periods := times(c.Routines[j].Periods)
+		if len(periods) > 3 {
+			periods = append(periods[:2], fmt.Sprintf("%d more", len(periods)-2))
+		}
+		headline += ", mainly " + list(periods)
+	}
+	if n := len(c.Changes); n > 0 {
+		headline += "; changed on " + c.Changes[n-1].Date.String()
+	}
+	return headline
+}
