@@ -36,6 +36,17 @@ func (s Settings) validatePaper() error {
 	return nil
 }
 
+// mostBoxes is over twenty years of days. DBSCAN's time grows with its square.
+const mostBoxes = 10_000
+
+// checkBoxes refuses a window that would keep a published pipeline busy for minutes.
+func (s Settings) checkBoxes(window timeline.Window) error {
+	if boxes := window.Len() * 24 / cmp.Or(s.BoxHours, 24); s.published() && boxes > mostBoxes {
+		return fmt.Errorf("%d days make %d time boxes, and the most is %d: lower --days or raise --box-hours", window.Len(), boxes, mostBoxes)
+	}
+	return nil
+}
+
 func (s Settings) wavelet() (wavelet.Wavelet, error) { return wavelet.Parse(cmp.Or(s.Wavelet, "haar")) }
 
 func paperDepth(samples int) int { return min(paperLevels, wavelet.MaxLevels(samples)) }
