@@ -1,0 +1,362 @@
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hibiken/asynq"
+	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hearth/hearth/storage"
+	"github.com/hearth/hearth/storage/bucket"
+)
+
+const (
+	// queueDepth is the most tasks that a run has in Redis. The embedded queue slows with its length.
+	queueDepth    = 2000
+	embeddedDepth = 200
+	// mostOpen is how many shards may wait for stragglers before no more are begun.
+	mostOpen = 16
+
+	// A household is tried again after 1, 2, 4 ... 60 seconds: three minutes in all.
+	retries     = 8
+	taskTimeout = 15 * time.Minute
+
+	feedPoll = 20 * time.Millisecond
+)
+
+// list freezes the roster of a run over the whole fleet. After a crash it starts again.
+func (h *holder) list(ctx context.Context) error {
+	var names []string
+	shards, total := 0, 0
+	flush := func() error {
+		if len(names) == 0 {
+			return nil
+		}
+		if err := h.Store.PutRoster(ctx, h.id, shards, names); err != nil {
+			return err
+		}
+		shards, total, names = shards+1, total+len(names), names[:0]
+		shards, total := shards, total
+		h.note(func(run *storage.Run) { run.Shards, run.Total = shards, total })
+		return nil
+	}
+	for name, err := range h.Store.Households(ctx) {
+		if err == nil && len(names) == storage.ShardSize {
+			err = flush()
+		}
+		if err != nil {
+			return err
+		}
+		names = append(names, name)
+	}
+	if err := flush(); err != nil {
+		return err
+	}
+	return h.save(ctx, func(run *storage.Run) { run.Shards, run.Total, run.Stage = shards, total, storage.Mining })
+}
+
+// feeder keeps a run's queue filled from its roster, and stores each shard's outcomes when they
+// are all in. On any error it gives up, and the next feeder does the open shards again: a worker
+// answers for a household as it did the first time, without mining it again.
+type feeder struct {
+	*holder
+	run   *storage.Run // as it was at the start
+	queue string
+
+	checkpoint storage.Checkpoint
+	shards     []*openShard // those after the checkpoint that have been begun
+	queued     int          // tasks sent and not yet answered
+	lit        time.Time    // when the beacon was last renewed
+	noted      storage.Checkpoint
+}
+
+type openShard struct {
+	n        int
+	unsent   []string
+	waiting  map[string]bool // the households with no outcome, and whether each has been sent
+	outcomes []storage.Outcome
+	erased   []string
+	counts   storage.Counts
+	heard    time.Time
+	stored   bool
+}
+
+// drive takes a run through listing and mining.
+func (h *holder) drive(ctx context.Context) error {
+	if h.record().Stage == storage.Listing {
+		if err := h.list(ctx); err != nil {
+			return err
+		}
+	}
+	run := h.record()
+	h.log.Info("feeding the run", "run", run.ID, "total", run.Total, "done", run.Checkpoint.Settled())
+	f := &feeder{holder: h, run: run, queue: queueOf(run), checkpoint: run.Checkpoint}
+	err := f.feed(ctx)
+	if errors.Is(context.Cause(ctx), errCancelled) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*h.pace.lease)
+		defer cancel()
+		if err := f.windDown(ctx); err != nil {
+			h.log.Warn("some outcomes of the cancelled run were not stored", "run", run.ID, "error", err)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	h.Queue.redis.Del(ctx, beaconKey(run.ID), reportsKey(run.ID)) // they would expire anyway
+	if run.Export {
+		return h.advance(ctx, storage.Exporting, nil)
+	}
+	return h.advance(ctx, storage.Done, nil)
+}
+
+func (f *feeder) feed(ctx context.Context) error {
+	for f.checkpoint.Shards < f.run.Shards {
+		for _, step := range []func(context.Context) error{f.light, f.fill, f.collect, f.chase, f.store} {
+			if err := step(ctx); err != nil {
+				return err
+			}
+		}
+		if f.checkpoint.Shards < f.run.Shards {
+			if err := pause(ctx, feedPoll); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// light renews the beacon. Workers drop the tasks of a run that has none, so nothing is mined for
+// a run that is cancelled, and an outage of the store does not use up retries.
+func (f *feeder) light(ctx context.Context) error {
+	if time.Since(f.lit) < f.pace.lease/15 {
+		return nil
+	}
+	f.lit = time.Now()
+	err := f.Queue.redis.SetArgs(ctx, beaconKey(f.id), 1, redis.SetArgs{Get: true, TTL: 2 * f.pace.lease}).Err()
+	if errors.Is(err, redis.Nil) { // it had gone, and the tasks may have too
+		for _, shard := range f.shards {
+			shard.heard = time.Time{}
+		}
+		return nil
+	}
+	return err
+}
+
+// fill sends the next tasks, a few at a time so that reports are not kept waiting.
+func (f *feeder) fill(ctx context.Context) error {
+	room := queueDepth - f.queued
+	if f.Queue.Embedded() {
+		room = embeddedDepth - f.queued
+	}
+	if len(f.shards) == 0 || len(f.shards[len(f.shards)-1].unsent) == 0 {
+		if err := f.openNext(ctx); err != nil || len(f.shards) == 0 {
+			return err
+		}
+	}
+	shard := f.shards[len(f.shards)-1]
+	var names []string
+	for ; len(shard.unsent) > 0 && len(names) < room; shard.unsent = shard.unsent[1:] {
+		if _, waits := shard.waiting[shard.unsent[0]]; waits {
+			names, shard.waiting[shard.unsent[0]], shard.heard = append(names, shard.unsent[0]), true, time.Now()
+		}
+	}
+	f.queued += len(names)
+	return f.send(ctx, shard, names)
+}
+
+func (f *feeder) openNext(ctx context.Context) error {
+	shard := &openShard{n: f.checkpoint.Shards + len(f.shards), heard: time.Now()}
+	open := 0
+	for _, s := range f.shards {
+		if !s.stored {
+			open++
+		}
+	}
+	if shard.n == f.run.Shards || open == mostOpen {
+		return nil
+	}
+	var err error
+	if shard.counts, err = f.Store.SealShard(ctx, f.id, shard.n); err == nil {
+		shard.stored = true // by an earlier feeder
+	} else if errors.Is(err, bucket.ErrNotFound) {
+		shard.unsent, shard.counts.Unchanged, err = f.Store.Roster(ctx, f.id, shard.n)
+	}
+	if err != nil {
+		return err
+	}
+	shard.waiting = make(map[string]bool, len(shard.unsent))
+	for _, name := range shard.unsent {
+		shard.waiting[name] = false
+	}
+	f.shards = append(f.shards, shard)
+	return nil
+}
+
+// send queues the households that are not in the queue already.
+func (f *feeder) send(ctx context.Context, shard *openShard, names []string) error {
+	client := f.Queue.client()
+	group, ctx := errgroup.WithContext(ctx)
+	const senders = 16
+	for part := range slices.Chunk(names, len(names)/senders+1) {
+		group.Go(func() error {
+			for _, name := range part {
+				payload, err := json.Marshal(task{f.id, f.run.Started, shard.n, name, f.run.Force, f.run.Experiment, f.run.Settings})
+				if err == nil {
+					_, err = client.EnqueueContext(ctx, asynq.NewTask(householdTask, payload), asynq.Queue(f.queue),
+						asynq.TaskID(taskID(f.id, name)), asynq.MaxRetry(retries), asynq.Timeout(taskTimeout))
+				}
+				if err != nil && !errors.Is(err, asynq.ErrTaskIDConflict) {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (f *feeder) collect(ctx context.Context) error {
+	reports, err := f.Queue.popReports(ctx, f.id)
+	for _, r := range reports {
+		f.accept(r)
+	}
+	return err
+}
+
+// accept counts the first report of each household, and no later one.
+func (f *feeder) accept(r report) {
+	i := r.Shard - f.checkpoint.Shards
+	if i < 0 || i >= len(f.shards) {
+		return
+	}
+	shard := f.shards[i]
+	sent, waits := shard.waiting[r.Household]
+	if !waits {
+		return
+	}
+	if delete(shard.waiting, r.Household); sent {
+		f.queued--
+	}
+	if shard.heard = time.Now(); r.Erased {
+		shard.erased = append(shard.erased, r.Household)
+		shard.counts.Unchanged++
+		return
+	}
+	shard.outcomes = append(shard.outcomes, r.Outcome)
+	shard.counts.Add(r.Counts())
+}
+
+// chase looks after the tasks of a shard from which nothing has been heard for a while.
+func (f *feeder) chase(ctx context.Context) error {
+	for _, shard := range f.shards {
+		if len(shard.waiting) == 0 || time.Since(shard.heard) < f.pace.stall {
+			continue
+		}
+		if err := f.collectAbandoned(); err != nil {
+			return err
+		}
+		roster, _, err := f.Store.Roster(ctx, f.id, shard.n)
+		if err != nil {
+			return err
+		}
+		var again []string
+		for name, sent := range shard.waiting {
+			if !slices.Contains(roster, name) {
+				f.accept(report{Shard: shard.n, Erased: true, Outcome: storage.Outcome{Household: name}})
+			} else if sent {
+				again = append(again, name)
+			}
+		}
+		if err := f.send(ctx, shard, again); err != nil {
+			return err
+		}
+		shard.heard = time.Now()
+	}
+	return nil
+}
+
+// collectAbandoned fails the households that asynq gave up on with no word from a worker.
+func (f *feeder) collectAbandoned() error {
+	infos, err := f.Queue.inspector.ListArchivedTasks(f.queue, asynq.PageSize(queueDepth))
+	if err != nil && !isMissing(err) {
+		return err
+	}
+	for _, info := range infos {
+		var t task
+		if !strings.HasPrefix(info.ID, f.id+":") || json.Unmarshal(info.Payload, &t) != nil {
+			continue
+		}
+		f.accept(report{Shard: t.Shard, Outcome: storage.Outcome{
+			Household: t.Household, Status: storage.StatusFailed, At: f.now().UTC(), Cause: causeAbandoned, Error: info.LastErr,
+		}})
+		if err := f.Queue.inspector.DeleteTask(f.queue, info.ID); err != nil && !isMissing(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+// store writes the shards that are complete, and notes the run's progress.
+func (f *feeder) store(ctx context.Context) error {
+	for _, shard := range f.shards {
+		if shard.stored || len(shard.waiting) > 0 {
+			continue
+		}
+		for _, name := range shard.erased {
+			if err := f.Store.ForgetInShard(ctx, f.id, shard.n, name); err != nil {
+				return err
+			}
+		}
+		slices.SortFunc(shard.outcomes, func(a, b storage.Outcome) int { return strings.Compare(a.Household, b.Household) })
+		counts, err := f.Store.PutOutcomes(ctx, f.id, shard.n, shard.outcomes, shard.counts)
+		if err != nil {
+			return err
+		}
+		*shard = openShard{n: shard.n, counts: counts, stored: true}
+	}
+	for ; len(f.shards) > 0 && f.shards[0].stored; f.shards = f.shards[1:] {
+		f.checkpoint.Shards++
+		f.checkpoint.Add(f.shards[0].counts)
+	}
+	checkpoint, live := f.checkpoint, f.checkpoint
+	for _, shard := range f.shards {
+		live.Add(shard.counts)
+	}
+	if live != f.noted {
+		f.noted = live
+		f.note(func(run *storage.Run) { run.Checkpoint, run.Counts = checkpoint, live.Counts })
+	}
+	return nil
+}
+
+// windDown stores what a cancelled run has done. It waits for the tasks that have begun, since
+// their alerts are raised in no other run. The workers drop the rest.
+func (f *feeder) windDown(ctx context.Context) error {
+	if err := f.Queue.redis.Del(ctx, beaconKey(f.id)).Err(); err != nil {
+		return err
+	}
+	for busy, until := true, time.Now().Add(f.pace.lease); busy && time.Now().Before(until); {
+		if err := pause(ctx, 10*feedPoll); err != nil {
+			return err
+		}
+		active, err := f.Queue.inspector.ListActiveTasks(f.queue, asynq.PageSize(queueDepth))
+		if err != nil && !isMissing(err) {
+			return err
+		}
+		before := f.queued
+		if err := f.collect(ctx); err != nil {
+			return err
+		}
+		busy = f.queued < before || slices.ContainsFunc(active, func(t *asynq.TaskInfo) bool { return strings.HasPrefix(t.ID, f.id+":") })
+	}
+	for _, shard := range f.shards {
+		shard.waiting = nil
+	}
+	return f.store(ctx)
+}

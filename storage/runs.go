@@ -1,0 +1,290 @@
+package storage
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hearth/hearth/storage/bucket"
+)
+
+// ErrNoRun means that the store has no run of that name.
+var ErrNoRun = errors.New("no such run")
+
+// Stage says how far a run has come.
+type Stage string
+
+// The stages, in order. Only a scheduler's runs ingest and export.
+const (
+	Ingesting Stage = "ingesting"
+	Listing   Stage = "listing"
+	Mining    Stage = "mining"
+	Exporting Stage = "exporting"
+	Done      Stage = "done"
+	Cancelled Stage = "cancelled"
+)
+
+// Counts says what became of a number of households.
+type Counts struct {
+	Mined     int `json:"mined"`
+	Unchanged int `json:"unchanged"`
+	Failed    int `json:"failed"`
+	Silent    int `json:"silent"` // among the three above
+	Alerts    int `json:"alerts"`
+}
+
+// Settled returns how many households have an outcome.
+func (c Counts) Settled() int { return c.Mined + c.Unchanged + c.Failed }
+
+// Add adds other to c.
+func (c *Counts) Add(other Counts) {
+	c.Mined += other.Mined
+	c.Unchanged += other.Unchanged
+	c.Failed += other.Failed
+	c.Silent += other.Silent
+	c.Alerts += other.Alerts
+}
+
+// Run is a run's record. When it is done, Total = Mined + Unchanged + Failed.
+type Run struct {
+	Schema int    `json:"schema"`
+	ID     string `json:"id"`
+	Stage  Stage  `json:"stage"`
+	Total  int    `json:"total"`
+	Counts
+
+	Started  time.Time `json:"started"`
+	Updated  time.Time `json:"updated"`
+	Finished time.Time `json:"finished,omitzero"`
+	Problems []string  `json:"problems,omitempty"` // of the run as a whole, such as a failed export
+
+	Nightly    bool            `json:"nightly"`    // started by a scheduler
+	All        bool            `json:"all"`        // covers the whole fleet
+	Force      bool            `json:"force"`      // mines unchanged households too
+	Experiment bool            `json:"experiment"` // has its own settings, and writes only under runs/<id>/
+	Export     bool            `json:"export,omitempty"`
+	Embedded   bool            `json:"embedded,omitempty"` // was started with no Redis
+	Settings   json.RawMessage `json:"settings"`
+
+	Cancel bool      `json:"cancel,omitempty"` // asks the owner to stop
+	Owner  string    `json:"owner,omitempty"`
+	Lease  time.Time `json:"lease,omitzero"` // until then, no other process may take the run
+
+	Shards     int        `json:"shards"` // of the roster
+	Checkpoint Checkpoint `json:"checkpoint"`
+	Posted     int        `json:"posted,omitempty"` // the shards whose alerts a webhook has taken
+	Erased     int        `json:"erased,omitempty"` // names taken out since
+}
+
+// Checkpoint is the leading shards of a run whose outcomes are all in the store.
+type Checkpoint struct {
+	Shards int `json:"shards"`
+	Counts
+}
+
+// Over reports whether the run is done or cancelled.
+func (r *Run) Over() bool { return r.Stage == Done || r.Stage == Cancelled }
+
+// Complete reports whether every household of the run has its outcome in the store.
+func (r *Run) Complete() bool { return r.Stage == Done || r.Stage == Exporting }
+
+// Good reports whether the run did its job: it is done, with no problem of its own, and most of
+// its households did not fail.
+func (r *Run) Good() bool { return r.Stage == Done && len(r.Problems) == 0 && 2*r.Failed <= r.Total }
+
+// Held reports whether some process is driving the run.
+func (r *Run) Held(now time.Time) bool { return now.Before(r.Lease) }
+
+// Rate returns the households settled in a second, on average.
+func (r *Run) Rate() float64 {
+	if spent := r.Updated.Sub(r.Started).Seconds(); spent > 0 {
+		return float64(r.Settled()) / spent
+	}
+	return 0
+}
+
+// Left estimates the time until every household is settled. It is zero if that is not known.
+func (r *Run) Left() time.Duration {
+	if r.Stage != Mining || r.Rate() == 0 {
+		return 0
+	}
+	return time.Duration(float64(r.Total-r.Settled()) / r.Rate() * float64(time.Second))
+}
+
+// A run's name starts with a time in UTC, so that names sort by age.
+const runTimeLayout = "20060102-150405"
+
+var runName = regexp.MustCompile(`^\d{8}-\d{6}-[0-9a-z]+$`)
+
+// NewRunID names an on-demand run.
+func NewRunID(now time.Time) string {
+	return fmt.Sprintf("%s-%03d%s", now.UTC().Format(runTimeLayout), now.Nanosecond()/1e6, strings.ToLower(rand.Text()[:4]))
+}
+
+// NightlyRunID names the run that is due at a time. Every scheduler arrives at the same name.
+func NightlyRunID(due time.Time) string { return due.UTC().Format(runTimeLayout) + nightlySuffix }
+
+const nightlySuffix = "-nightly"
+
+func runFolder(id string) string    { return runsRoot + id + "/" }
+func runRecordKey(id string) string { return runFolder(id) + "record.json" }
+
+// CreateRun writes a new run's record, or returns bucket.ErrConflict if the name is taken.
+func (s *Store) CreateRun(ctx context.Context, run *Run) error {
+	run.Schema = schema
+	return s.putRunFile(ctx, runRecordKey(run.ID), run, bucket.IfAbsent())
+}
+
+// Run reads a run's record, or returns ErrNoRun.
+func (s *Store) Run(ctx context.Context, id string) (*Run, error) {
+	run, _, err := s.readRun(ctx, id)
+	return run, err
+}
+
+func (s *Store) readRun(ctx context.Context, id string) (*Run, bucket.Version, error) {
+	if runName.MatchString(id) {
+		run := new(Run)
+		version, err := s.getDocument(ctx, runRecordKey(id), run)
+		if !errors.Is(err, bucket.ErrNotFound) {
+			return run, version, err
+		}
+	}
+	return nil, "", fmt.Errorf("%w in %s: %q", ErrNoRun, s.bucket, id)
+}
+
+// UpdateRun applies change to a run's record, and again if another writer came between. An error
+// from change leaves the record as it is.
+func (s *Store) UpdateRun(ctx context.Context, id string, change func(*Run) error) (*Run, error) {
+	for {
+		run, version, err := s.readRun(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if err := change(run); err != nil {
+			return run, err
+		}
+		if err := s.putRunFile(ctx, runRecordKey(id), run, bucket.IfUnchanged(version)); !errors.Is(err, bucket.ErrConflict) {
+			return run, err
+		}
+	}
+}
+
+// RunIDs returns the names of the runs, newest first. A run that is just being created or pruned
+// has a name but no record.
+func (s *Store) RunIDs(ctx context.Context) ([]string, error) {
+	var ids []string
+	for id, err := range s.bucket.Folders(ctx, runsRoot) {
+		if err != nil {
+			return nil, err
+		}
+		if runName.MatchString(id) {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	slices.Reverse(ids)
+	return ids, nil
+}
+
+// Runs returns the newest runs, newest first: at most limit, or all if it is zero.
+func (s *Store) Runs(ctx context.Context, limit int) ([]*Run, error) {
+	return s.RunsUntil(ctx, func(*Run) bool { limit--; return limit == 0 })
+}
+
+// RunsUntil returns the runs from the newest back to the first for which last is true.
+func (s *Store) RunsUntil(ctx context.Context, last func(*Run) bool) ([]*Run, error) {
+	ids, err := s.RunIDs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runs := []*Run{}
+	for run, err := range s.ReadRuns(ctx, ids) {
+		if err != nil {
+			return nil, err
+		}
+		if runs = append(runs, run); last(run) {
+			break
+		}
+	}
+	return runs, nil
+}
+
+// ReadRuns yields the records of those runs that have one, in order. It goes on after an error.
+func (s *Store) ReadRuns(ctx context.Context, ids []string) iter.Seq2[*Run, error] {
+	return func(yield func(*Run, error) bool) {
+		for run, err := range readAhead(ctx, len(ids), func(ctx context.Context, i int) (*Run, error) { return s.Run(ctx, ids[i]) }) {
+			if !errors.Is(err, ErrNoRun) && !yield(run, err) {
+				return
+			}
+		}
+	}
+}
+
+// PruneRuns deletes the runs that were named before a time, and returns how many. It spares the
+// runs that are not over, those that Index reads, and the latest nightly one, whose record is what
+// keeps that night from running again.
+func (s *Store) PruneRuns(ctx context.Context, before time.Time) (int, error) {
+	indexed, err := s.IndexRuns(ctx)
+	if err != nil {
+		return 0, err
+	}
+	ids, err := s.RunIDs(ctx)
+	if err != nil {
+		return 0, err
+	}
+	limit := before.UTC().Format(runTimeLayout)
+	if len(indexed) > 0 {
+		limit = min(limit, indexed[len(indexed)-1].ID)
+	}
+	nightly := slices.IndexFunc(ids, func(id string) bool { return strings.HasSuffix(id, nightlySuffix) })
+	pruned := 0
+	for i, id := range ids {
+		if id >= limit || i == nightly {
+			continue
+		}
+		if run, err := s.Run(ctx, id); err == nil && !run.Over() {
+			continue
+		} else if err != nil && !errors.Is(err, ErrNoRun) {
+			return pruned, err
+		}
+		if _, err := s.bucket.Purge(ctx, runFolder(id), false); err != nil {
+			return pruned, err
+		}
+		pruned++
+	}
+	return pruned, nil
+}
+
+// Schedule is what the scheduler means to do, for other processes to show.
+type Schedule struct {
+	Schema int       `json:"schema"`
+	Cron   string    `json:"cron"`
+	Zone   string    `json:"zone"`
+	Next   time.Time `json:"next"`
+}
+
+const scheduleKey = "schedule.json"
+
+// Schedule returns the zero Schedule if no scheduler has ever run.
+func (s *Store) Schedule(ctx context.Context) (schedule Schedule, err error) {
+	if _, err = s.getDocument(ctx, scheduleKey, &schedule); errors.Is(err, bucket.ErrNotFound) {
+		err = nil
+	}
+	return schedule, err
+}
+
+// PutSchedule records the schedule.
+func (s *Store) PutSchedule(ctx context.Context, schedule Schedule) error {
+	schedule.Schema = schema
+	return s.putRunFile(ctx, scheduleKey, &schedule, bucket.Always())
+}
+
+func (r *Run) schemaOf() int      { return r.Schema }
+func (s *Schedule) schemaOf() int { return s.Schema }

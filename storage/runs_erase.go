@@ -1,0 +1,78 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"slices"
+)
+
+// ForgetInRuns takes a household's name and results out of every run, earlier versions of the
+// files included, and returns how many runs had it. The runs' counts stay as they were.
+func (s *Store) ForgetInRuns(ctx context.Context, household string) (int, error) {
+	runs, err := s.Runs(ctx, 0)
+	if err != nil {
+		return 0, err
+	}
+	count := 0
+	for _, run := range runs {
+		found, err := s.forgetInRun(ctx, run, household)
+		if err != nil {
+			return count, err
+		}
+		if found {
+			count++
+		}
+	}
+	return count, nil
+}
+
+func (s *Store) forgetInRun(ctx context.Context, run *Run, household string) (found bool, err error) {
+	if run.Experiment {
+		if _, err := s.purgeResults(ctx, run.ID, household); err != nil {
+			return false, err
+		}
+	}
+	keys, err := rosterList.keys(ctx, s, run.ID)
+	if err != nil {
+		return false, err
+	}
+	n := -1
+	for file, err := range readAhead(ctx, len(keys), func(ctx context.Context, n int) (shard[string], error) {
+		return rosterList.get(ctx, s, run.ID, n)
+	}) {
+		if n++; err != nil {
+			return found, err
+		}
+		listed := slices.Contains(file.Items, household)
+		// A shard that has lost a name is cleaned again: an earlier erasure may have stopped halfway.
+		if listed || len(file.Items) < file.Size {
+			if err := s.ForgetInShard(ctx, run.ID, n, household); err != nil {
+				return found, err
+			}
+		}
+		found = found || listed
+	}
+	if found {
+		if _, err = s.UpdateRun(ctx, run.ID, func(r *Run) error { r.Erased++; return nil }); errors.Is(err, ErrNoRun) {
+			err = nil // pruned meanwhile
+		}
+	}
+	return found, err
+}
+
+// ForgetInShard takes a household out of shard n of a run.
+func (s *Store) ForgetInShard(ctx context.Context, run string, n int, household string) error {
+	others := func(name string) bool { return name != household }
+	if err := rosterList.keep(ctx, s, run, n, others); err != nil {
+		return err
+	}
+	return s.keepInOutcomes(ctx, run, n, others)
+}
+
+func (s *Store) keepInOutcomes(ctx context.Context, run string, n int, wanted func(household string) bool) error {
+	return errors.Join(
+		outcomesList.keep(ctx, s, run, n, wanted),
+		failuresList.keep(ctx, s, run, n, wanted),
+		alertsList.keep(ctx, s, run, n, wanted),
+	)
+}
