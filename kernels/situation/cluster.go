@@ -5,16 +5,16 @@ import (
 	"slices"
 )
 
-var (
+const (
 	// maxDeciding is the most fields that tell situations apart. More would not read as one line.
 	maxDeciding = 5
 	// maxClusters ends the search for further fields.
 	maxClusters = 300
 	// basicSize is the fewest records of a basic group.
 	basicSize = 3
-	// groupCost is the log evidence that each further group must bring.
-	groupCost = 1.0
-	fieldCost = 1.0
+	// Beyond this many records chance has more places to look like a habit, so a group must bring
+	// more evidence.
+	fewRecords = 250
 )
 
 // cluster is the records that agree on some fields. A parent is a cluster as it was before a
@@ -26,6 +26,7 @@ type cluster struct {
 	rest   bool  // the values are those left over from the basic groups
 	rows   []int32
 	judge  *judge
+	hurdle float64 // the evidence that dividing it must exceed
 	faded  tally
 }
 
@@ -48,16 +49,17 @@ type clustering struct {
 	deciding []int // the fields that divided, in that order
 	telling  []int // the fields that tell something on their own, the most telling first
 	scratch  tally
+	cost     float64 // the log evidence that each further group must bring
 }
 
 func newClustering(r *records, rows []int32) *clustering {
-	c := &clustering{records: r, outcomes: r.outcomes()}
+	c := &clustering{records: r, outcomes: r.outcomes(), cost: 1 + max(0, math.Log(float64(len(rows))/fewRecords))}
 	root := &cluster{rows: rows}
 	c.weigh(root, r.flat(rows))
 	c.clusters = []*cluster{root}
 
 	// Among many fields, one will stand out a little by chance.
-	needed := fieldCost * math.Log(float64(len(r.fields)))
+	needed := math.Log(float64(len(r.fields)))
 	for len(c.deciding) < maxDeciding && len(c.clusters) < maxClusters {
 		gains := make([]float64, len(r.fields))
 		var ranked []int
@@ -90,7 +92,9 @@ func (c *clustering) weigh(young *cluster, parent tally) {
 	for _, row := range young.rows {
 		c.count(counts, row, 1)
 	}
-	young.judge = newJudge(c.outcomes, c.shrink(counts, parent))
+	young.judge = newJudge(c.outcomes, c.shrink(slices.Clone(counts), parent), c.cost)
+	// Shrinking leaves the chances a little off the counts, and groups get no credit for that.
+	young.hurdle = max(0, young.judge.evidence(counts))
 }
 
 // divide replaces each cluster by its groups under a field.
@@ -153,16 +157,17 @@ func (c *clustering) groups(old *cluster, f int) (groups []group, gain float64) 
 	} else {
 		groups = joinNeighbours(groups, old.judge, column.order == circular)
 	}
-	if gain = worth(groups); len(groups) < 2 || gain <= 0 {
+	if gain = old.judge.worth(groups) - old.hurdle; len(groups) < 2 || gain <= 0 {
 		return nil, 0
 	}
 	return groups, gain
 }
 
-func worth(groups []group) float64 {
-	gain := groupCost
+// worth is the evidence for some groups, less the cost of all but one.
+func (j *judge) worth(groups []group) float64 {
+	gain := j.cost
 	for _, g := range groups {
-		gain += g.evidence - groupCost
+		gain += g.evidence - j.cost
 	}
 	return gain
 }
@@ -172,7 +177,7 @@ func poolNoisy(byValue []group, j *judge) (groups []group) {
 	rest := group{rest: true}
 	for value, g := range byValue {
 		switch {
-		case g.size >= basicSize && g.evidence > groupCost:
+		case g.size >= basicSize && g.evidence > j.cost:
 			g.values = []int{value}
 			groups = append(groups, g)
 			continue
@@ -222,7 +227,7 @@ func joinNeighbours(byValue []group, j *judge, ring bool) (best []group) {
 	}
 	var bestStarts []int
 	for most := 0.0; len(ranges) > 1; {
-		if gain := worth(ranges); gain > most && !slices.ContainsFunc(ranges, func(g group) bool { return g.size < basicSize }) {
+		if gain := j.worth(ranges); gain > most && !slices.ContainsFunc(ranges, func(g group) bool { return g.size < basicSize }) {
 			most, best, bestStarts = gain, append(best[:0], ranges...), append(bestStarts[:0], starts...)
 		}
 		pick, least := 0, math.Inf(1)

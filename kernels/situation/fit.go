@@ -132,9 +132,10 @@ func (r *records) fading(rows []int32, halfLife int) func(row int32) float64 {
 }
 
 // bestHalfLife replays each cluster's records in order, and returns the half-life under which
-// each was best predicted by those before it. It is 0 if habits do not fade.
+// the latest fifth were best predicted by those before them. It is 0 if habits do not fade.
 func (c *clustering) bestHalfLife(root *cluster) (best int) {
-	most := math.Inf(-1)
+	const margin = 2 // of log likelihood, by which a shorter memory must win
+	most, recent := math.Inf(-1), root.rows[len(root.rows)*4/5]
 	counts, totals := make(tally, c.cells), make(tally, c.cells/c.run)
 	for _, halfLife := range []int{0, 56, 14, 4} {
 		weight, fit := c.fading(root.rows, halfLife), 0.0
@@ -147,13 +148,15 @@ func (c *clustering) bestHalfLife(root *cluster) (best int) {
 				if c.score != nil {
 					cell, score = 2*cell+1, c.score[row]
 				}
-				chance := (counts[cell]/w + float64(c.trust*prior[cell])) / (totals[cell/c.run]/w + c.trust)
-				fit += math.Log(float64(score*chance) + float64((1-score)*(1-chance)))
+				if row >= recent {
+					chance := (counts[cell]/w + float64(c.trust*prior[cell])) / (totals[cell/c.run]/w + c.trust)
+					fit += math.Log(float64(score*chance) + float64((1-score)*(1-chance)))
+				}
 				c.count(counts, row, w)
 				totals[cell/c.run] += w
 			}
 		}
-		if fit > most+groupCost {
+		if fit > most+margin {
 			best, most = halfLife, fit
 		}
 	}

@@ -88,7 +88,7 @@ func TestPlantedSituationsAreRecovered(t *testing.T) {
 			log, truth := synth.Situations{Density: density, Seed: 7}.Household(i)
 			planted, recovered = planted+len(truth), recovered+mine(t, log, situation.Settings{}).Recovered(truth)
 		}
-		if recovered < planted*97/100 {
+		if recovered < planted-2 {
 			t.Errorf("density %v: recovered %d of %d", density, recovered, planted)
 		}
 	}

@@ -8,7 +8,7 @@ import "math"
 type tally []float64
 
 // How many records' worth of trust a group puts in its parent's chances.
-var (
+const (
 	denseTrust    = 8.0
 	feedbackTrust = 3.0
 )
@@ -97,11 +97,12 @@ func (o outcomes) shrink(counts, parent tally) tally {
 // judge weighs whether groups of a cluster's records have chances of their own.
 type judge struct {
 	outcomes
+	cost                           float64 // of each further group, as log evidence
 	chances, logChances, logGammas tally
 }
 
-func newJudge(o outcomes, chances tally) *judge {
-	j := &judge{o, chances, make(tally, o.cells), make(tally, o.cells)}
+func newJudge(o outcomes, chances tally, cost float64) *judge {
+	j := &judge{o, cost, chances, make(tally, o.cells), make(tally, o.cells)}
 	for i, chance := range chances {
 		j.logChances[i], j.logGammas[i] = math.Log(chance), logGamma(o.trust*chance)
 	}
