@@ -28,7 +28,6 @@ var (
 	silenceColumns = []table.Column{
 		{Name: "channel", Type: table.Text},
 		{Name: "last_event", Type: table.Time},
-		{Name: "overdue_since", Type: table.Time},
 	}
 )
 
@@ -50,7 +49,7 @@ func householdTables(o *storage.Outcome, fault string) []table.Table {
 		text(o.Timezone), date(o.From), date(o.To),
 		table.OfInteger(o.Channels), table.OfInteger(o.Rows), table.OfInteger(o.Rejected), text(o.Cause), text(fault))
 	for _, s := range o.SilentChannels {
-		silences.Add(table.OfText(s.Channel), instant(s.LastEvent), instant(s.Overdue))
+		silences.Add(table.OfText(s.Channel), instant(s.LastEvent))
 	}
 	return []table.Table{households, silences}
 }
