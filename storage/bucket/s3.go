@@ -120,6 +120,8 @@ func (s *S3) Put(ctx context.Context, key string, data []byte, when Condition) (
 		switch answer := minio.ToErrorResponse(err); {
 		case answer.StatusCode == http.StatusPreconditionFailed, when.set && answer.Code == minio.NoSuchKey:
 			err = ErrConflict
+		case answer.StatusCode == http.StatusNotImplemented && when.set:
+			err = ErrUnconditional
 		case answer.StatusCode == http.StatusConflict && wait < time.Second:
 			// AWS answers 409 while another write to the key is under way, and says to try again.
 			time.Sleep(wait)
