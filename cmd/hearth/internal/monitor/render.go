@@ -46,7 +46,9 @@ var web = sync.OnceValue(func() kit {
 		"comma": humanize.Comma, "count": count, "counted": counted, "rounded": rounded, "percent": percent, "width": width, "level": level,
 		"date": date, "minutes": minutes, "sentence": sentence, "join": strings.Join,
 		"hours": func() []string { return strings.Fields("00 03 06 09 12 15 18 21") },
-		"ink":   plot.InkOf, "describe": rule.Describe, "likeliest": likeliest,
+		"ink":   plot.InkOf, "moment": moment, "length": length, "kind": kindName,
+		"household": func(name string) string { return householdURL(name, "", nil) },
+		"describe":  rule.Describe, "likeliest": likeliest,
 	}
 	file := "default-src 'none'; base-uri 'none'; img-src data:; style-src " + hashSource(style)
 	return kit{

@@ -6,7 +6,6 @@ import (
 	"html/template"
 	"iter"
 	"math"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +22,7 @@ import (
 type channelChoice struct {
 	all  bool
 	name string
+	link func(channel string) string
 }
 
 type routinesView struct {
@@ -78,7 +78,7 @@ func viewRoutines(h analysis.Header, r *routine.Result, home *timeline.Home, cho
 		c := &r.Channels[i]
 		if !choice.all && len(r.Channels) > 1 {
 			view.Choices = append(view.Choices, link{
-				Label: channelName(c.Channel), URL: "?channel=" + url.QueryEscape(c.Channel), Current: i == chosen,
+				Label: channelName(c.Channel), URL: choice.link(c.Channel), Current: i == chosen,
 			})
 		}
 		if !choice.all && i != chosen {
@@ -145,7 +145,7 @@ func (v *channelView) uses(home *timeline.Home) iter.Seq[plot.Span] {
 		for i := range home.Channels {
 			c := &home.Channels[i]
 			alone := c.Name == v.Channel.Channel
-			if !alone && (v.Channel.Channel != routine.WholeHome || c.Name == timeline.Labels) {
+			if !alone && !slices.Contains(v.Of, c.Name) {
 				continue
 			}
 			for _, use := range c.UsesIn(timeline.Dates{From: v.dates.From, To: v.dates.To + 1}) {

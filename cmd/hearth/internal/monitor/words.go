@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"fmt"
+	"html/template"
 	"math"
 	"strings"
 	"time"
@@ -42,6 +43,21 @@ func width(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
 func level(share float64) int { return int(math.Round(10 * share)) }
 
 func date(d timeline.Date) string { return d.Time(time.UTC).Format("2 Jan 2006") }
+
+// moment writes a time as its distance from now, with the time itself for a pointer to show.
+func moment(t time.Time) template.HTML {
+	if t.IsZero() {
+		return "–"
+	}
+	text := humanize.Time(t)
+	if ahead := time.Until(t); ahead > time.Second {
+		text = "in " + strings.TrimSuffix(text, " from now")
+	} else if ahead > -time.Minute {
+		text = "just now"
+	}
+	t = t.UTC()
+	return template.HTML(fmt.Sprintf(`<time datetime="%s" title="%s">%s</time>`, t.Format(time.RFC3339), t.Format("2 Jan 2006, 15:04:05 UTC"), text))
+}
 
 func minutes(n float64) string { return length(time.Duration(n * float64(time.Minute))) }
 
