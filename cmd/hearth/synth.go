@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hearth/hearth/jobs/analysis"
-	"github.com/hearth/hearth/kernels/synth"
 	"github.com/hearth/hearth/storage/generated"
 )
 
@@ -53,24 +52,27 @@ func (c *synthCmd) Run(ctx context.Context, call *kong.Context) error {
 	if err := c.checkFiles(toStore); err != nil {
 		return usageError{err}
 	}
-	fleet, households, err := c.Fleet.fleet(ctx, call)
+	fleet, err := c.Fleet.fleet(ctx, call)
 	if err != nil {
 		return err
 	}
 	if toStore {
-		err = c.store(ctx, fleet, households)
+		err = c.store(ctx, fleet)
 	} else {
 		c.Output = cmp.Or(c.Output, "-")
 	}
 	if err != nil || c.Output+c.Truth == "" {
 		return err
 	}
-	return c.write(ctx, fleet, households)
+	return c.write(ctx, fleet)
 }
 
 func (c *synthCmd) checkFiles(toStore bool) error {
 	if toStore && c.Output != "" {
 		return errors.New("give --output or --store, not both")
+	}
+	if c.Truth != "" && c.Fleet.Situations != nil {
+		return errors.New("--truth lists routines, and --situations plants none")
 	}
 	if c.Truth != "" && !toStore && synthSameFile(cmp.Or(c.Output, "-"), c.Truth) {
 		return fmt.Errorf("--truth %s is where the events go: give it a file of its own", c.Truth)
@@ -96,9 +98,9 @@ func synthSameFile(a, b string) bool {
 }
 
 // write streams the events and the truth to those of the two files that are named.
-func (c *synthCmd) write(ctx context.Context, fleet synth.Fleet, households int) (err error) {
+func (c *synthCmd) write(ctx context.Context, fleet synthFleet) (err error) {
 	var files [2]*generated.File
-	headers := [2]string{generated.EventsHeader(fleet.Zone != nil), generated.TruthHeader}
+	headers := [2]string{fleet.columns.Header(), generated.TruthHeader}
 	for i, path := range []string{c.Output, c.Truth} {
 		if path != "" {
 			if files[i], err = generated.Create(path, headers[i]); err != nil {
@@ -107,18 +109,18 @@ func (c *synthCmd) write(ctx context.Context, fleet synth.Fleet, households int)
 			defer func() { err = files[i].Finish(err) }()
 		}
 	}
-	bar := newProgress(int64(households), "generating")
+	bar := newProgress(int64(fleet.size), "generating")
 	if c.Output == "-" || c.Truth == "-" {
-		bar = newPipedProgress(int64(households), "generating")
+		bar = newPipedProgress(int64(fleet.size), "generating")
 	}
 	defer func() { _ = bar.Finish() }()
-	return analysis.InOrder(ctx, households, func(i int) (text [2][]byte) {
-		log, truth := fleet.Household(i)
+	return analysis.InOrder(ctx, fleet.size, func(i int) (text [2][]byte) {
+		log, days := fleet.household(i)
 		if files[0] != nil {
-			text[0] = generated.AppendEvents(make([]byte, 0, 64*log.Len()), log)
+			text[0] = fleet.columns.Append(make([]byte, 0, 64*log.Len()), log)
 		}
 		if files[1] != nil {
-			text[1] = generated.AppendTruth(nil, log.Household, truth.Days)
+			text[1] = generated.AppendTruth(nil, log.Household, days)
 		}
 		return text
 	}, func(text [2][]byte) error {
@@ -137,7 +139,7 @@ func (c *synthCmd) write(ctx context.Context, fleet synth.Fleet, households int)
 // synthWriters is enough households in flight to hide a store's latency.
 const synthWriters = 32
 
-func (c *synthCmd) store(ctx context.Context, fleet synth.Fleet, households int) error {
+func (c *synthCmd) store(ctx context.Context, fleet synthFleet) error {
 	store, err := c.Store.openStoreToWrite(ctx)
 	if err == nil {
 		err = store.Claim(ctx, false)
@@ -146,12 +148,12 @@ func (c *synthCmd) store(ctx context.Context, fleet synth.Fleet, households int)
 		return err
 	}
 	var next, written atomic.Int64
-	bar := newProgress(int64(households), "generating")
+	bar := newProgress(int64(fleet.size), "generating")
 	group, ctx := errgroup.WithContext(ctx)
 	for range synthWriters {
 		group.Go(func() error {
-			for i := int(next.Add(1)) - 1; i < households && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				log, _ := fleet.Household(i)
+			for i := int(next.Add(1)) - 1; i < fleet.size && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				log, _ := fleet.household(i)
 				if wrote, err := generated.Put(ctx, store, log); err != nil {
 					return err
 				} else if wrote {
@@ -165,7 +167,7 @@ func (c *synthCmd) store(ctx context.Context, fleet synth.Fleet, households int)
 	err = group.Wait()
 	_ = bar.Finish()
 	if err == nil {
-		fmt.Fprintf(os.Stderr, "Added %d of %d households to %s. Mine them with: hearth enqueue --all --store %[3]s\n", written.Load(), households, c.Store.Store)
+		fmt.Fprintf(os.Stderr, "Added %d of %d households to %s. Mine them with: hearth enqueue --all --store %[3]s\n", written.Load(), fleet.size, c.Store.Store)
 	}
 	return err
 }

@@ -15,12 +15,14 @@ import (
 	"github.com/hearth/hearth/kernels/synth"
 	"github.com/hearth/hearth/kernels/synth/like"
 	"github.com/hearth/hearth/kernels/timeline"
+	"github.com/hearth/hearth/storage/generated"
 )
 
 // synthFlags describe a generated fleet.
 type synthFlags struct {
 	Preset     string        `placeholder:"NAME" help:"One of the paper's data sets, 1AP_S, 2AP_S, 1AP_D or 2AP_D (the default), or mixed for eight kinds of home."`
 	Like       []string      `placeholder:"FILE" sep:"none" help:"Fit the descriptors to this real log, and generate look-alikes. Repeatable."`
+	Situations *float64      `placeholder:"DENSITY" help:"Generate phones with planted situations in place of routines: 1 for app uses, less (such as 0.05) for sparse ratings."`
 	Households *int          `placeholder:"N" help:"How many households (1 by default; with mixed 8, with --like one for each real home)."`
 	Days       int           `default:"182" placeholder:"N" help:"How many days (${default} by default)."`
 	Until      timeline.Date `default:"2025-07-06" placeholder:"DATE" help:"The last day (${default} by default)."`
@@ -51,35 +53,50 @@ const (
 	synthMostUses = 1_000_000
 )
 
-// fleet returns the fleet and its size, or a usage error.
-func (f *synthFlags) fleet(ctx context.Context, call *kong.Context) (fleet synth.Fleet, households int, err error) {
-	fleet = synth.Fleet{Seed: f.Seed, Prefix: f.Prefix, Dates: timeline.Dates{From: f.Until - timeline.Date(f.Days) + 1, To: f.Until}}
-	if err := f.validate(call, fleet.Dates); err != nil {
-		return fleet, 0, usageError{err}
+// synthFleet is a generated fleet of any kind.
+type synthFleet struct {
+	size      int
+	columns   generated.Columns
+	household func(i int) (*timeline.Log, []synth.Day)
+}
+
+// fleet returns the fleet that the flags describe.
+func (f *synthFlags) fleet(ctx context.Context, call *kong.Context) (fleet synthFleet, err error) {
+	homes := synth.Fleet{Seed: f.Seed, Prefix: f.Prefix, Dates: timeline.Dates{From: f.Until - timeline.Date(f.Days) + 1, To: f.Until}}
+	if err := f.validate(call, homes.Dates); err != nil {
+		return fleet, usageError{err}
 	}
-	if f.Reading.Timezone != "" {
-		if fleet.Zone, err = analysis.LoadZone(f.Reading.Timezone); err != nil {
-			return fleet, 0, err
+	if fleet.columns.Timezone = f.Reading.Timezone != ""; fleet.columns.Timezone {
+		if homes.Zone, err = analysis.LoadZone(f.Reading.Timezone); err != nil {
+			return fleet, err
 		}
+	}
+	fleet.size, fleet.household = 1, func(i int) (*timeline.Log, []synth.Day) {
+		log, truth := homes.Household(i)
+		return log, truth.Days
 	}
 	switch {
+	case f.Situations != nil:
+		phones := synth.Situations{Density: *f.Situations, Seed: homes.Seed, Dates: homes.Dates, Zone: homes.Zone, Prefix: homes.Prefix}
+		fleet.columns.End, fleet.household = true, func(i int) (*timeline.Log, []synth.Day) {
+			log, _ := phones.Household(i)
+			return log, nil
+		}
 	case len(f.Like) > 0:
-		homes, err := f.fit(ctx)
+		fitted, err := f.fit(ctx)
 		if err != nil {
-			return fleet, 0, err
+			return fleet, err
 		}
-		fleet.Model, households = homes, len(homes)
+		homes.Model, fleet.size = fitted, len(fitted)
 	case strings.EqualFold(f.Preset, "mixed"):
-		fleet.Model, households = synth.Mixed{}, synth.MixedKinds
+		homes.Model, fleet.size = synth.Mixed{}, synth.MixedKinds
 	default:
-		d, err := f.Descriptors.over(cmp.Or(f.Preset, "2AP_D"), f.Days)
-		if err != nil {
-			return fleet, 0, usageError{err}
+		if homes.Model, err = f.Descriptors.over(cmp.Or(f.Preset, "2AP_D"), f.Days); err != nil {
+			return fleet, usageError{err}
 		}
-		fleet.Model, households = d, 1
 	}
-	synthOverride(&households, f.Households)
-	return fleet, households, nil
+	synthOverride(&fleet.size, f.Households)
+	return fleet, nil
 }
 
 func (f *synthFlags) validate(call *kong.Context, dates timeline.Dates) error {
@@ -94,6 +111,10 @@ func (f *synthFlags) validate(call *kong.Context, dates timeline.Dates) error {
 		return fmt.Errorf("--days %d: give 1 to %d", f.Days, synthMostDays)
 	case dates.From.Time(time.UTC).Year() < 1990 || dates.To > timeline.DateOf(time.Now()):
 		return fmt.Errorf("--days %d --until %v: the dates must lie between 1990 and today", f.Days, f.Until)
+	case f.Situations != nil && !(0 < *f.Situations && *f.Situations <= 1):
+		return fmt.Errorf("--situations %v: give a density above 0 and up to 1", *f.Situations)
+	case f.Situations != nil && (described || f.Preset != "" || len(f.Like) > 0):
+		return errors.New("--situations plants no routines, so leave out --preset, --like and the descriptors")
 	case len(f.Like) > 0 && (described || f.Preset != ""):
 		return errors.New("--like fits the descriptors itself, so leave out --preset and the descriptors")
 	case len(f.Like) == 0 && reading != "":

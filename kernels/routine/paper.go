@@ -51,6 +51,17 @@ func (s Settings) wavelet() (wavelet.Wavelet, error) { return wavelet.Parse(cmp.
 
 func paperDepth(samples int) int { return min(paperLevels, wavelet.MaxLevels(samples)) }
 
+// DayBoxes returns the days that Mine cuts a channel into. The channel may be WholeHome.
+func DayBoxes(home *timeline.Home, window timeline.Window, channel string) timeline.Boxes {
+	sources, start := sourcesOf(home, window)
+	for _, s := range sources {
+		if s.Name == channel {
+			return s.Boxes(window, start, timeline.DaySeconds)
+		}
+	}
+	return timeline.Boxes{Length: timeline.DaySeconds}
+}
+
 // Pipeline is a published method's view of some time boxes. Box i is lane i of both matrices.
 type Pipeline struct {
 	Signals  lanes.Matrix // 1 where a sample saw a use, and 0 elsewhere

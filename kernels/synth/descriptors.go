@@ -42,9 +42,12 @@ const (
 // Presets lists the paper's four data sets.
 func Presets() []string { return []string{"1AP_S", "2AP_S", "1AP_D", "2AP_D"} }
 
+// PresetName spells a name such as 2ap-d as Presets does.
+func PresetName(name string) string { return strings.ReplaceAll(strings.ToUpper(name), "-", "_") }
+
 // Preset returns one of the paper's data sets by name, in any letter case.
 func Preset(name string) (Descriptors, error) {
-	i := slices.Index(Presets(), strings.ReplaceAll(strings.ToUpper(name), "-", "_"))
+	i := slices.Index(Presets(), PresetName(name))
 	if i < 0 {
 		return Descriptors{}, fmt.Errorf("%q is not one of %s", name, strings.Join(Presets(), ", "))
 	}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/hearth/hearth/kernels/routine/score"
 	"github.com/hearth/hearth/kernels/timeline"
 )
 
@@ -44,6 +45,18 @@ type Day struct {
 	Channel string
 	Date    timeline.Date
 	Routine int // the index in Channel.Routines
+}
+
+// ByChannel returns the planted days of each channel that has any.
+func (t Truth) ByChannel() map[string]score.Truth {
+	truths := map[string]score.Truth{}
+	for _, day := range t.Days {
+		if truths[day.Channel] == nil {
+			truths[day.Channel] = score.Truth{}
+		}
+		truths[day.Channel][day.Date] = day.Routine
+	}
+	return truths
 }
 
 // Household returns household i, counted from 0, with its rows in time order.

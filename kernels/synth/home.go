@@ -34,6 +34,7 @@ type Channel struct {
 type Routine struct {
 	Weekdays [7]float64     // its weight against the other routines on each weekday, Monday first
 	During   timeline.Dates // when it is followed; zero means always
+	Moved    bool           // it is the routine before it at other times, and the truth counts the two as one
 	Periods  []Period
 	Strays   [24]float64 // the mean number of uses in each hour, apart from those of the periods
 }
@@ -64,6 +65,9 @@ func (h Home) live(random *rand.Rand, dates timeline.Dates) (openings [][]openin
 		for i, lot := range lots {
 			date := dates.From + timeline.Date(i)
 			if r := c.routineOn(date, lot); r >= 0 && s.follow(&c.Routines[r], date) {
+				for r > 0 && c.Routines[r].Moved {
+					r--
+				}
 				days = append(days, Day{c.Name, date, r})
 			}
 		}

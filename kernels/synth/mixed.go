@@ -72,8 +72,9 @@ func (Mixed) Draw(random *rand.Rand, i int, dates timeline.Dates) Home {
 			on(daily, at(5.75, 4), at(15.5, 5)), on(daily, at(12.5, 5), at(23.75, 4)), on(daily, at(9, 4), at(19, 6)))}}
 	case 6:
 		lunch, supper := at(13.5, 4), at(19, 6)
-		return Home{"late-riser", []Channel{fridge(
-			change(on(daily, at(7, 4), lunch, supper), on(daily, at(8.5, 4), lunch, supper), dates.To-days/4)...)}}
+		routines := change(on(daily, at(7, 4), lunch, supper), on(daily, at(8.5, 4), lunch, supper), dates.To-days/4)
+		routines[1].Moved = true
+		return Home{"late-riser", []Channel{fridge(routines...)}}
 	default:
 		return Home{"irregular", []Channel{fridge(Routine{Weekdays: daily, Strays: evenly(10, 0, 24)})}}
 	}

@@ -11,29 +11,45 @@ import (
 	"github.com/hearth/hearth/kernels/timeline"
 )
 
-// EventsHeader returns the line that goes above AppendEvents' rows, for logs with or without a zone.
-func EventsHeader(zoned bool) string {
-	if zoned {
-		return "household,time,channel,value,timezone\n"
+// Columns says which optional columns a file of events has.
+type Columns struct{ End, Timezone bool }
+
+// Header returns the file's first line.
+func (c Columns) Header() string {
+	header := "household,time,channel,value"
+	if c.End {
+		header += ",end"
 	}
-	return "household,time,channel,value\n"
+	if c.Timezone {
+		header += ",timezone"
+	}
+	return header + "\n"
 }
 
-// AppendEvents appends a generated log as CSV. Its times are whole seconds, with an offset.
-func AppendEvents(dst []byte, log *timeline.Log) []byte {
-	household, channels, values, end := field(log.Household), fields(log.Channels.Words), fields(log.Values.Words), "\n"
-	if log.Zone != "" {
-		end = "," + field(log.Zone) + "\n"
+// Append appends a generated log as CSV. Its times are whole seconds, with an offset.
+func (c Columns) Append(dst []byte, log *timeline.Log) []byte {
+	household, channels, values, last := field(log.Household), fields(log.Channels.Words), fields(log.Values.Words), "\n"
+	if c.Timezone {
+		last = "," + field(log.Zone) + "\n"
 	}
-	zone, offset := time.UTC, timeline.Offset(0)
-	for i, nanos := range log.Time {
-		if log.Offset[i] != offset {
-			zone, offset = time.FixedZone("", 60*int(log.Offset[i])), log.Offset[i]
+	zone, zoneOffset := time.UTC, timeline.Offset(0)
+	appendTime := func(dst []byte, nanos int64, offset timeline.Offset) []byte {
+		if offset != zoneOffset {
+			zone, zoneOffset = time.FixedZone("", 60*int(offset)), offset
 		}
+		return time.Unix(0, nanos).In(zone).AppendFormat(dst, time.RFC3339)
+	}
+	for i, nanos := range log.Time {
 		dst = append(append(dst, household...), ',')
-		dst = append(time.Unix(0, nanos).In(zone).AppendFormat(dst, time.RFC3339), ',')
+		dst = append(appendTime(dst, nanos, log.Offset[i]), ',')
 		dst = append(append(dst, channels[log.Channel[i]]...), ',')
-		dst = append(append(dst, values[log.Value[i]]...), end...)
+		dst = append(dst, values[log.Value[i]]...)
+		if c.End {
+			if dst = append(dst, ','); log.End != nil && log.End[i] != 0 {
+				dst = appendTime(dst, log.End[i], log.EndOffset[i])
+			}
+		}
+		dst = append(dst, last...)
 	}
 	return dst
 }
