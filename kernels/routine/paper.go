@@ -131,8 +131,8 @@ func (p *Pipeline) fourier(n int) {
 // PaperClusters runs DBSCAN on features. Cluster 0 is the majority cluster.
 //
 // The paper gives no radius. This tries those that make 95%, 90%, ... 20% of the boxes core points,
-// and keeps the one that puts most boxes in further clusters. If none puts a tenth of them there,
-// it keeps the widest.
+// and keeps the one whose second cluster is largest. If none has a tenth of the boxes in that, it
+// keeps the widest.
 func PaperClusters(features lanes.Matrix) (labels []int32, sizes []int) {
 	n := features.Lanes
 	if n == 0 {
@@ -141,19 +141,18 @@ func PaperClusters(features lanes.Matrix) (labels []int32, sizes []int) {
 	minPoints := min(max(n/10, 3), 10)
 	core := cluster.CoreDistances(features, minPoints)
 	slices.Sort(core)
-	var radii []float32
-	for percent := 95; percent >= 20; percent -= 5 {
-		radii = append(radii, core[n*percent/100])
+	radius, second := core[n*95/100], n/10
+	labels, sizes = cluster.DBSCAN(features, radius, minPoints)
+	if len(sizes) > 1 {
+		second = max(second, sizes[1])
 	}
-	most := n / 10
-	for i, radius := range slices.Compact(radii) {
-		tried, triedSizes := cluster.DBSCAN(features, radius, minPoints)
-		further := 0
-		for _, size := range triedSizes[min(1, len(triedSizes)):] {
-			further += size
-		}
-		if i == 0 || further > most {
-			labels, sizes, most = tried, triedSizes, max(most, further)
+	for percent := 90; percent >= 20; percent -= 5 {
+		// A radius of zero would part boxes that differ by one sample.
+		if next := core[n*percent/100]; 0 < next && next < radius {
+			radius = next
+			if tried, triedSizes := cluster.DBSCAN(features, radius, minPoints); len(triedSizes) > 1 && triedSizes[1] > second {
+				labels, sizes, second = tried, triedSizes, triedSizes[1]
+			}
 		}
 	}
 	return labels, sizes
