@@ -46,7 +46,7 @@ func (s *Store) Add(ctx context.Context, a Addition) (added Added, err error) {
 	} else {
 		_, err = s.State(ctx, household)
 	}
-	if err != nil {
+	if err != nil || a.Rows.Len() == 0 {
 		return Added{}, err
 	}
 	wrote := false

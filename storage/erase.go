@@ -42,7 +42,7 @@ func (s *Store) Holdings(ctx context.Context, household string) (held Holdings, 
 	if exists(s.cacheKey(household)) {
 		held.Results++
 	}
-	if held == (Holdings{}) && !exists(s.stateKey(household)) {
+	if held == (Holdings{}) && !exists(s.StateKey(household)) {
 		err = cmp.Or(err, ErrUnknown)
 	}
 	return held, err
@@ -77,7 +77,7 @@ func (s *Store) Erase(ctx context.Context, household string, now time.Time) (rem
 		return removed, err
 	}
 	if _, err := s.State(ctx, household); !errors.Is(err, ErrErased) {
-		if _, err := s.bucket.Put(ctx, s.stateKey(household), tombstone, bucket.Always()); err != nil {
+		if _, err := s.bucket.Put(ctx, s.StateKey(household), tombstone, bucket.Always()); err != nil {
 			return removed, err
 		}
 	}
@@ -97,7 +97,7 @@ func (s *Store) Erase(ctx context.Context, household string, now time.Time) (rem
 	if removed.Results, err = s.purgeResults(ctx, "", household); err != nil {
 		return removed, err
 	}
-	_, err = s.bucket.Purge(ctx, s.stateKey(household), true)
+	_, err = s.bucket.Purge(ctx, s.StateKey(household), true)
 	return removed, err
 }
 

@@ -37,7 +37,9 @@ func (s *Store) EventsFolder(household string) string {
 	return eventsFolder + s.escape(household) + "/"
 }
 
-func (s *Store) stateKey(household string) string { return stateFolder + s.escape(household) }
+// StateKey returns where a household's state or tombstone lies.
+func (s *Store) StateKey(household string) string { return stateFolder + s.escape(household) }
+
 func (s *Store) cacheKey(household string) string { return cacheFolder + s.escape(household) }
 
 // patternsFolder returns where a household's artifacts lie: the current ones if run is empty, else

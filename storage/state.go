@@ -69,7 +69,7 @@ func (s *Store) State(ctx context.Context, household string) (State, error) {
 
 func (s *Store) getState(ctx context.Context, household string) (State, bucket.Version, error) {
 	var state State
-	version, err := s.getDocument(ctx, s.stateKey(household), &state)
+	version, err := s.getDocument(ctx, s.StateKey(household), &state)
 	switch {
 	case errors.Is(err, bucket.ErrNotFound):
 		return State{}, "", nil
@@ -85,7 +85,7 @@ func (s *Store) putState(ctx context.Context, household string, state State, see
 	if err != nil {
 		return "", err
 	}
-	return s.bucket.Put(ctx, s.stateKey(household), text, bucket.IfUnchanged(seen))
+	return s.bucket.Put(ctx, s.StateKey(household), text, bucket.IfUnchanged(seen))
 }
 
 // UpdateState applies change to a household's state, again if another writer comes between. It

@@ -128,6 +128,12 @@ type chunk struct {
 	body       []byte
 }
 
+func (c chunk) addChannels(to *timeline.Dictionary) {
+	body := cursor{data: c.body}
+	body.text()
+	body.words(to, nil)
+}
+
 // chunksIn returns the chunks of the files that are wanted, in the order of the files.
 func chunksIn(data []byte, wanted func(file int) bool) (chunks []chunk) {
 	for c := (cursor{data: data}); c.at < len(data); {

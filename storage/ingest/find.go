@@ -17,21 +17,24 @@ import (
 
 // place is one of the locations that Run was given.
 type place struct {
-	location string        // absolute; empty for a stream, which cannot be remembered
-	bucket   bucket.Bucket // that holds its files
-	stream   archive.Source
+	location string            // absolute
+	bucket   bucket.Bucket     // that holds its files
+	stream   archive.Source    // instead, for what can be read only once
 	files    []*file           // to be read
-	known    []storage.Receipt // of files that are still there and were read before
-	stored   int               // how many receipts the store has
+	skipped  int               // files that need no reading
+	known    []storage.Receipt // those of the stored receipts that still hold
 }
 
 // file is a source that is to be read.
 type file struct {
-	place   *place
-	key     string
-	size    int64
-	receipt storage.Receipt
+	place    *place
+	key      string
+	size     int64
+	receipts []storage.Receipt // that it will have earned
 
+	// Its rows are stored already, and it is read only to give its households new overrides.
+	// Adding its rows again could bring back those that a correction has replaced.
+	namesOnly  bool
 	unreadable bool // none of its rows are used
 	unstored   bool // some of its rows could not be stored
 }
@@ -68,19 +71,7 @@ func (j *job) find(ctx context.Context, location string) (*place, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.stored = len(receipts)
-	read := make(map[storage.Receipt]bool, len(receipts))
-	for _, receipt := range receipts {
-		read[receipt] = true
-	}
-	options := j.optionsKey()
-	take := func(object bucket.Object, again bool) {
-		if receipt := storage.NewReceipt(object.Key, object.Version, options); read[receipt] && !again {
-			p.known = append(p.known, receipt)
-		} else {
-			p.files = append(p.files, &file{place: p, key: object.Key, size: object.Size, receipt: receipt})
-		}
-	}
+	take := j.sifter(p, receipts)
 
 	if folder {
 		if p.bucket, err = bucket.Open(location, j.S3); err != nil {
@@ -96,7 +87,7 @@ func (j *job) find(ctx context.Context, location string) (*place, error) {
 			}
 		}
 	}
-	if !folder || bucket.IsS3(location) && len(p.files)+len(p.known) == 0 {
+	if !folder || bucket.IsS3(location) && len(p.files)+p.skipped == 0 {
 		object, err := p.openOne(ctx, location, j.S3)
 		if err == nil {
 			take(object, j.Force || j.Replace)
@@ -104,7 +95,7 @@ func (j *job) find(ctx context.Context, location string) (*place, error) {
 			return nil, err
 		}
 	}
-	if len(p.files)+len(p.known) == 0 && !j.AllowEmpty {
+	if len(p.files)+p.skipped == 0 && !j.AllowEmpty {
 		return nil, fmt.Errorf("there are no event files at %s", location)
 	}
 	return p, nil
@@ -154,16 +145,33 @@ func (j *job) inStore(location string) func(key string) bool {
 	}
 }
 
-// optionsKey is equal for two jobs that would do the same with a file.
-func (j *job) optionsKey() string {
-	key := struct {
-		Household string                  `json:"household,omitempty"`
-		Map       map[archive.Role]string `json:"map,omitempty"`
-		DateOrder archive.DateOrder       `json:"date_order,omitempty"`
-		Overrides Overrides               `json:"overrides,omitzero"`
-	}{j.Read.Household, j.Read.Map, j.Read.DateOrder, j.Overrides}
-	text, _ := json.Marshal(key) // only NaN could fail, and the command line refuses it
-	return string(text)
+// sifter returns a function that adds an object to p's files unless the receipts show that there
+// is nothing to do with it. A file has a receipt for its rows, and one for the overrides it came with.
+func (j *job) sifter(p *place, receipts []storage.Receipt) func(object bucket.Object, again bool) {
+	done := make(map[storage.Receipt]bool, len(receipts))
+	for _, receipt := range receipts {
+		done[receipt] = true
+	}
+	options := []string{fmt.Sprintf("%q %q %q", j.Read.Household, j.Read.Map, j.Read.DateOrder)}
+	if !j.Overrides.IsZero() {
+		text, _ := json.Marshal(j.Overrides) // only NaN could fail, and the command line refuses it
+		options = append(options, options[0]+string(text))
+	}
+	return func(object bucket.Object, again bool) {
+		f := &file{place: p, key: object.Key, size: object.Size}
+		for i, option := range options {
+			if receipt := storage.NewReceipt(object.Key, object.Version, option); done[receipt] {
+				p.known, f.namesOnly = append(p.known, receipt), f.namesOnly || i == 0 && !again
+			} else {
+				f.receipts = append(f.receipts, receipt)
+			}
+		}
+		if again || len(f.receipts) > 0 {
+			p.files = append(p.files, f)
+		} else {
+			p.skipped++
+		}
+	}
 }
 
 // remember records the files whose rows are all stored, and forgets those that have gone.
@@ -171,10 +179,10 @@ func (j *job) remember(ctx context.Context, p *place) error {
 	receipts := p.known
 	for _, f := range p.files {
 		if !f.unreadable && !f.unstored {
-			receipts = append(receipts, f.receipt)
+			receipts = append(receipts, f.receipts...)
 		}
 	}
-	if p.location == "" || len(receipts) == len(p.known) && len(receipts) == p.stored {
+	if len(receipts) == len(p.known) {
 		return nil
 	}
 	return j.store.PutReceipts(ctx, p.location, receipts)

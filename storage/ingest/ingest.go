@@ -91,7 +91,7 @@ func (j *job) run(ctx context.Context, locations []string) error {
 	}
 	for _, p := range places {
 		j.files = append(j.files, p.files...)
-		j.result.Known += len(p.known)
+		j.result.Known += p.skipped
 	}
 	if err := j.read(ctx); err != nil {
 		return err
@@ -232,16 +232,21 @@ func (j *job) write(parent context.Context) error {
 		}
 	})
 	close(work)
+	err = cmp.Or(group.Wait(), err)
 	if j.result.Households > 0 {
 		j.result.Unmatched = j.Overrides.Settings.Unmatched([]*timeline.Log{&j.channels})
 	}
-	return cmp.Or(group.Wait(), err)
+	return err
 }
 
 func (j *job) add(ctx context.Context, household string, chunks []chunk, memory *semaphore.Weighted) (storage.Added, error) {
 	if rowsIn(chunks) > archive.MaxEvents {
 		return storage.Added{}, &storage.DataError{Err: fmt.Errorf("household %q has more than the limit of %d events", household, archive.MaxEvents)}
 	}
+	if !j.Overrides.IsZero() {
+		j.noteChannels(chunks)
+	}
+	chunks = slices.DeleteFunc(slices.Clone(chunks), func(c chunk) bool { return j.files[c.file].namesOnly })
 	var held int64
 	defer func() { memory.Release(held) }()
 	addition := storage.Addition{Rows: unpack(household, chunks), DryRun: j.DryRun, Reserve: func(events int64) error {
@@ -258,19 +263,18 @@ func (j *job) add(ctx context.Context, household string, chunks []chunk, memory 
 	}
 	if !j.Overrides.IsZero() {
 		addition.Remember = j.Overrides.withFiles
-		j.noteChannels(addition.Rows)
 	}
 	return j.store.Add(ctx, addition)
 }
 
 // noteChannels keeps enough names to tell of an override that fits no channel.
-func (j *job) noteChannels(log *timeline.Log) {
+func (j *job) noteChannels(chunks []chunk) {
 	const mostNames = 100_000
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	for _, name := range log.Channels.Words {
+	for _, c := range chunks {
 		if len(j.channels.Channels.Words) < mostNames {
-			j.channels.Channels.Code(name)
+			c.addChannels(&j.channels.Channels)
 		}
 	}
 }
