@@ -23,8 +23,7 @@ const (
 	// mostOpen is how many shards may wait for stragglers before no more are begun.
 	mostOpen = 16
 
-	// A household is tried again after 1, 2, 4 ... 60 seconds: three minutes in all.
-	retries     = 8
+	retries     = 8 // over three minutes in all
 	taskTimeout = 15 * time.Minute
 
 	feedPoll = 20 * time.Millisecond
@@ -91,6 +90,11 @@ type openShard struct {
 func (h *holder) drive(ctx context.Context) error {
 	if h.record().Stage == storage.Listing {
 		if err := h.list(ctx); err != nil {
+			return err
+		}
+	}
+	if h.record().Began.IsZero() {
+		if err := h.save(ctx, func(run *storage.Run) { run.Began = run.Updated }); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -48,6 +49,17 @@ func New(store *storage.Store, queue *Queue, log *slog.Logger) *Fleet {
 		Store: store, Queue: queue, log: log, now: time.Now, metrics: newMetrics(),
 		pace: pace{lease: 15 * time.Second, reconcile: 5 * time.Second, stall: 10 * time.Second, retry: time.Second},
 	}
+}
+
+// WithClock returns the same fleet at another time, for replaying the past.
+func (f *Fleet) WithClock(now func() time.Time) *Fleet {
+	return &Fleet{Store: f.Store, Queue: f.Queue, log: f.log, now: now, pace: f.pace, metrics: f.metrics}
+}
+
+// backoff returns the wait after so many retries: 1, 2, 4 ... 60 seconds, and up to a quarter more.
+func (f *Fleet) backoff(retried int) time.Duration {
+	delay := f.pace.retry * time.Duration(min(1<<min(retried, 6), 60))
+	return delay + rand.N(delay/4)
 }
 
 // Request says what a run is to do.
@@ -176,7 +188,7 @@ func Cancel(ctx context.Context, store *storage.Store, id string) (*storage.Run,
 			return fmt.Errorf("run %s %w", id, ErrOver)
 		}
 		if run.Cancel = true; !run.Over() && !run.Held(time.Now()) {
-			run.Stage, run.Finished = storage.Cancelled, time.Now().UTC()
+			run.Stage, run.Finished, run.Owner = storage.Cancelled, time.Now().UTC(), ""
 		}
 		return nil
 	})

@@ -52,9 +52,6 @@ func causeOf(err error) (cause string, passing bool) {
 // handleHousehold reports a household's outcome, or returns an error to have it tried again. A
 // failure for good is an outcome like any other: asynq's archive would keep only 10,000.
 func (w *Worker) handleHousehold(ctx context.Context, t task) error {
-	if lit, err := w.Queue.redis.Exists(ctx, beaconKey(t.Run)).Result(); err != nil || lit == 0 {
-		return err
-	}
 	queue, _ := asynq.GetQueueName(ctx)
 	a := &attempt{Worker: w, task: t, queue: queue, status: storage.StatusUnchanged}
 	err := a.refresh(ctx)

@@ -44,7 +44,9 @@ func (f *Fleet) hold(ctx context.Context, run *storage.Run, work func(*holder, c
 		if run.Owner != h.owner && run.Held(time.Now()) || !slices.Contains(stages, run.Stage) {
 			return errNotOurs
 		}
-		run.Owner, run.Lease = h.owner, time.Now().Add(f.pace.lease)
+		if run.Owner, run.Lease = h.owner, time.Now().Add(f.pace.lease); !run.Over() {
+			run.Updated = f.now().UTC()
+		}
 		return nil
 	})
 	if errors.Is(err, errNotOurs) {
@@ -72,7 +74,7 @@ func (f *Fleet) hold(ctx context.Context, run *storage.Run, work func(*holder, c
 		}
 		run.Lease = time.Time{}
 	})
-	if run = h.record(); run.Over() && run.Owner == h.owner && slices.Contains(stages, storage.Mining) {
+	if run = h.record(); run.Over() && !slices.Contains(stages, run.Stage) {
 		f.log.Info("run over", "run", run.ID, "stage", run.Stage, "total", run.Total,
 			"mined", run.Mined, "unchanged", run.Unchanged, "failed", run.Failed, "alerts", run.Alerts)
 	}
@@ -114,7 +116,7 @@ func (h *holder) save(ctx context.Context, change func(*storage.Run)) error {
 	h.draft = nil
 	h.mu.Unlock()
 	err := h.write(ctx, func(run *storage.Run) error {
-		if run.Owner != h.owner || run.Stage == storage.Cancelled {
+		if run.Owner != h.owner {
 			return errNotOurs
 		}
 		if draft != nil {
@@ -204,9 +206,14 @@ func (f *Fleet) runsThat(ctx context.Context, settled *sync.Map, need func(*stor
 	return runs, nil
 }
 
-// carryOn queues a feed task for each wanted run that waits for one, because its owner died or
-// Redis lost the task. It returns those runs.
-func (f *Fleet) carryOn(ctx context.Context, wanted func(*storage.Run) bool) (stalled []*storage.Run, err error) {
+func needsFeeder(run *storage.Run) bool {
+	return (run.Stage == storage.Listing || run.Stage == storage.Mining) && !run.Held(time.Now())
+}
+
+// CarryOn queues a feed task for each run that waits for one, because its owner died or Redis lost
+// the task, and returns those runs. An embedded queue leaves alone the ones that were started on
+// Redis, whose workers may only be away, and the nightly ones, which are a scheduler's to finish.
+func (f *Fleet) CarryOn(ctx context.Context) (stalled []*storage.Run, err error) {
 	runs, err := f.unfinished(ctx)
 	if err != nil {
 		return nil, err
@@ -222,7 +229,7 @@ func (f *Fleet) carryOn(ctx context.Context, wanted func(*storage.Run) bool) (st
 		}
 	}
 	for _, run := range runs {
-		if (run.Stage == storage.Listing || run.Stage == storage.Mining) && !run.Held(time.Now()) && wanted(run) {
+		if needsFeeder(run) && (!f.Queue.Embedded() || run.Embedded && !run.Nightly) {
 			if err := f.Queue.askFeed(ctx, run); err != nil {
 				return nil, err
 			}
@@ -230,10 +237,4 @@ func (f *Fleet) carryOn(ctx context.Context, wanted func(*storage.Run) bool) (st
 		}
 	}
 	return stalled, nil
-}
-
-// CarryOn queues the runs that were left without an owner, and returns them. An embedded queue
-// leaves alone those that were started on Redis: their workers may only be away.
-func (f *Fleet) CarryOn(ctx context.Context) ([]*storage.Run, error) {
-	return f.carryOn(ctx, func(run *storage.Run) bool { return run.Embedded || !f.Queue.Embedded() })
 }

@@ -42,10 +42,16 @@ func queueOf(run *storage.Run) string {
 	return onDemandQueue
 }
 
-// Besides asynq's, Redis holds these keys. All of them expire.
-func beaconKey(run string) string       { return "hearth:beacon:" + run }  // there while the run is being fed
-func reportsKey(run string) string      { return "hearth:reports:" + run } // a list, from workers to the feeder
-const reconcileKey = "hearth:reconcile" // there if a worker has just looked for stalled runs
+// Besides asynq's, Redis holds the next three keys. All of them expire.
+
+// beaconKey is there while a run is being fed.
+func beaconKey(run string) string { return "hearth:beacon:" + run }
+
+// reportsKey is the list of reports from the workers to a run's feeder.
+func reportsKey(run string) string { return "hearth:reports:" + run }
+
+// reconcileKey is there if a worker has just looked for stalled runs.
+func reconcileKey(store *storage.Store) string { return "hearth:reconcile:" + store.String() }
 
 // task is the payload of a householdTask.
 type task struct {

@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"runtime"
 	"sync"
 	"time"
 
 	"github.com/hibiken/asynq"
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/hearth/hearth/storage"
 )
@@ -44,6 +44,9 @@ type Worker struct {
 	*Fleet
 	options WorkerOptions
 	analyse analyser
+
+	ours     sync.Map // the IDs of runs that are known to be in the store
+	checking singleflight.Group
 
 	// Each queue has its own turns on the cores, so that an urgent household waits for no others.
 	cores            map[string]*semaphore.Weighted
@@ -90,7 +93,9 @@ func (w *Worker) Run(ctx context.Context) error {
 		config.BaseContext = func() context.Context { return tasks }
 		config.StrictPriority, config.ShutdownTimeout = true, w.options.Grace
 		config.Logger, config.LogLevel = asynqLog{w.log}, asynq.WarnLevel
-		config.RetryDelayFunc, config.DelayedTaskCheckInterval = w.retryDelay, w.pace.retry
+		config.RetryDelayFunc = func(retried int, _ error, _ *asynq.Task) time.Duration { return w.backoff(retried) }
+		config.DelayedTaskCheckInterval = w.pace.retry
+		config.IsFailure = func(err error) bool { return !errors.Is(err, storage.ErrNoRun) } // so uses up no retry
 		server := asynq.NewServerFromRedisClient(w.Queue.redis, config)
 		if err := server.Start(asynq.HandlerFunc(func(taskCtx context.Context, t *asynq.Task) error {
 			return w.handle(taskCtx, ctx, t)
@@ -126,14 +131,9 @@ func (w *Worker) configs() []asynq.Config {
 	return configs
 }
 
-func (w *Worker) retryDelay(retried int, _ error, _ *asynq.Task) time.Duration {
-	delay := w.pace.retry * time.Duration(min(1<<min(retried, 6), 60))
-	return delay + rand.N(delay/4)
-}
-
 // reconcile carries on stalled runs, if no other worker has just looked.
 func (w *Worker) reconcile(ctx context.Context) error {
-	first, err := w.Queue.redis.SetNX(ctx, reconcileKey, 1, w.pace.reconcile*4/5).Result()
+	first, err := w.Queue.redis.SetNX(ctx, reconcileKey(w.Store), 1, w.pace.reconcile*4/5).Result()
 	if first {
 		_, err = w.CarryOn(ctx)
 	}
@@ -148,18 +148,44 @@ func (w *Worker) handle(ctx, running context.Context, queued *asynq.Task) error 
 	}
 	switch queued.Type() {
 	case householdTask:
+		if lit, err := w.Queue.redis.Exists(ctx, beaconKey(t.Run)).Result(); err != nil || lit == 0 {
+			return err
+		}
+		if err := w.checkOurs(ctx, t.Run); err != nil {
+			return err
+		}
 		return w.handleHousehold(ctx, t)
 	case feedTask:
 		// The store's lease decides who feeds, so asynq's own ending of the task is not heeded.
 		_, err := w.hold(running, &storage.Run{ID: t.Run}, (*holder).drive, storage.Listing, storage.Mining)
 		if errors.Is(err, storage.ErrNoRun) {
-			w.log.Error("a run was queued for another store: give every process on this Redis the same --store", "run", t.Run, "error", err)
+			w.log.Error(otherStore, "run", t.Run, "error", err)
 		} else if err != nil && running.Err() == nil {
 			w.log.Error("stopped feeding the run, which will be carried on", "run", t.Run, "error", err)
 		}
 		return nil
 	}
 	return fmt.Errorf("unknown task type %q: %w", queued.Type(), asynq.SkipRetry)
+}
+
+const otherStore = "a run was queued for another store: give each store a Redis database of its own"
+
+// checkOurs makes sure, once, that a run is in this worker's store. Another store on the same Redis
+// may have households of the same names.
+func (w *Worker) checkOurs(ctx context.Context, run string) error {
+	if _, known := w.ours.Load(run); known {
+		return nil
+	}
+	_, err, _ := w.checking.Do(run, func() (any, error) {
+		_, err := w.Store.Run(ctx, run)
+		if err == nil {
+			w.ours.Store(run, true)
+		} else if errors.Is(err, storage.ErrNoRun) {
+			w.log.Error(otherStore, "run", run, "error", err)
+		}
+		return nil, err
+	})
+	return err
 }
 
 // asynqLog passes on asynq's warnings and errors.

@@ -61,6 +61,7 @@ type Run struct {
 	Counts
 
 	Started  time.Time `json:"started"`
+	Began    time.Time `json:"began,omitzero"` // mining
 	Updated  time.Time `json:"updated"`
 	Finished time.Time `json:"finished,omitzero"`
 	Problems []string  `json:"problems,omitempty"` // of the run as a whole, such as a failed export
@@ -104,7 +105,7 @@ func (r *Run) Held(now time.Time) bool { return now.Before(r.Lease) }
 
 // Rate returns the households settled in a second, on average.
 func (r *Run) Rate() float64 {
-	if spent := r.Updated.Sub(r.Started).Seconds(); spent > 0 {
+	if spent := r.Updated.Sub(r.Began).Seconds(); spent > 0 && !r.Began.IsZero() {
 		return float64(r.Settled()) / spent
 	}
 	return 0

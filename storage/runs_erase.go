@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 )
 
 // ForgetInRuns takes a household's name and results out of every run, earlier versions of the
@@ -19,45 +20,27 @@ func (s *Store) ForgetInRuns(ctx context.Context, household string) (int, error)
 		if err != nil {
 			return count, err
 		}
-		if found {
-			count++
-		}
+		named := func(problem string) bool { return strings.Contains(problem, household) }
+	if !found && !slices.ContainsFunc(run.Problems, named) {
+		return false, nil
 	}
-	return count, nil
-}
-
-func (s *Store) forgetInRun(ctx context.Context, run *Run, household string) (found bool, err error) {
-	if run.Experiment {
-		if _, err := s.purgeResults(ctx, run.ID, household); err != nil {
-			return false, err
-		}
-	}
-	keys, err := rosterList.keys(ctx, s, run.ID)
-	if err != nil {
-		return false, err
-	}
-	n := -1
-	for file, err := range readAhead(ctx, len(keys), func(ctx context.Context, n int) (shard[string], error) {
-		return rosterList.get(ctx, s, run.ID, n)
-	}) {
-		if n++; err != nil {
-			return found, err
-		}
-		listed := slices.Contains(file.Items, household)
-		// A shard that has lost a name is cleaned again: an earlier erasure may have stopped halfway.
-		if listed || len(file.Items) < file.Size {
-			if err := s.ForgetInShard(ctx, run.ID, n, household); err != nil {
-				return found, err
+	_, err = s.UpdateRun(ctx, run.ID, func(r *Run) error {
+		for i, problem := range r.Problems {
+			if stage, _, _ := strings.Cut(problem, ":"); named(problem) {
+				r.Problems[i] = stage + ": the details were erased"
 			}
 		}
-		found = found || listed
+		r.Erased++
+		return nil
+	})
+	if err != nil && !errors.Is(err, ErrNoRun) { // else it was pruned meanwhile
+		return found, err
 	}
-	if found {
-		if _, err = s.UpdateRun(ctx, run.ID, func(r *Run) error { r.Erased++; return nil }); errors.Is(err, ErrNoRun) {
-			err = nil // pruned meanwhile
-		}
+	if len(run.Problems) > 0 {
+		_, err := s.bucket.Purge(ctx, runRecordKey(run.ID), true)
+		return found, err
 	}
-	return found, err
+	return found, nil
 }
 
 // ForgetInShard takes a household out of shard n of a run.

@@ -32,6 +32,7 @@ type enqueueCmd struct {
 	storeFlags        `embed:""`
 	redisFlags        `embed:""`
 	workerFlags       `embed:""`
+	webhookFlags      `embed:""`
 	analysis.Settings `embed:""`
 }
 
@@ -49,6 +50,10 @@ func (c *enqueueCmd) Run(ctx context.Context) error {
 	named := len(c.Households) > 0 || c.Names != ""
 	if c.All == (named || c.Failed != "") || named && c.Failed != "" {
 		return usagef("give one of --all, --failed RUN or households, such as: hearth enqueue --all")
+	}
+	hook, err := c.webhook()
+	if err != nil {
+		return err
 	}
 	open := c.openStoreToWrite
 	if c.DryRun {
@@ -73,7 +78,7 @@ func (c *enqueueCmd) Run(ctx context.Context) error {
 	if c.DryRun {
 		return c.describe(ctx, fleet, request)
 	}
-	run, err := c.runRequest(ctx, fleet, request, c.Wait)
+	run, err := c.start(ctx, fleet, request)
 	if err != nil {
 		return err
 	}
@@ -84,9 +89,15 @@ func (c *enqueueCmd) Run(ctx context.Context) error {
 	} else {
 		fmt.Printf("Started run %s: %s.\n%sFollow it with: hearth runs %[1]s\n", run.ID, countHouseholds(run.Total), experimentNote(run))
 	}
+	if err == nil && hook != nil && run.Over() {
+		err = fleet.PostAlerts(ctx, hook)
+	}
+	return errors.Join(runError(run), err)
+}
+
+// runError returns the error for a run that is over and did not do all that was asked.
+func runError(run *storage.Run) error {
 	switch {
-	case err != nil:
-		return err
 	case run.Stage == storage.Cancelled:
 		return fmt.Errorf("run %s was cancelled", run.ID)
 	case run.Over() && run.Failed > 0:
@@ -162,16 +173,20 @@ func (c *enqueueCmd) describe(ctx context.Context, fleet *jobs.Fleet, request jo
 	return nil
 }
 
-// runRequest starts a run. With the embedded queue it also does the work, and that of any run that
-// an earlier process left behind.
-func (f workerFlags) runRequest(ctx context.Context, fleet *jobs.Fleet, request jobs.Request, wait bool) (*storage.Run, error) {
-	if !fleet.Queue.Embedded() {
-		run, err := fleet.Start(ctx, request)
-		if err != nil || !wait {
-			return run, err
-		}
-		return waitForRun(ctx, fleet, run)
+func (c *enqueueCmd) start(ctx context.Context, fleet *jobs.Fleet, request jobs.Request) (*storage.Run, error) {
+	if fleet.Queue.Embedded() {
+		return c.runHere(ctx, fleet, request)
 	}
+	run, err := fleet.Start(ctx, request)
+	if err != nil || !c.Wait {
+		return run, err
+	}
+	return waitForRun(ctx, fleet, run)
+}
+
+// runHere starts a run and works until it is over, and so is any that an earlier process left
+// behind. An interrupt cancels it.
+func (f workerFlags) runHere(ctx context.Context, fleet *jobs.Fleet, request jobs.Request) (*storage.Run, error) {
 	left, err := fleet.CarryOn(ctx)
 	if err != nil {
 		return nil, err

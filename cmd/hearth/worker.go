@@ -61,8 +61,20 @@ func (m *memorySize) UnmarshalText(text []byte) error {
 // spareCollector lets garbage fill the worker's memory before it is collected. A worker keeps so
 // little that the collector would otherwise run every few households.
 func (f workerFlags) spareCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(cmp.Or(int64(f.Memory), jobs.DefaultMemory))
+	spareCollector(cmp.Or(int64(f.Memory), jobs.DefaultMemory), 400)
+}
+
+// spareCollector lets the heap grow by percent between collections, up to a limit, unless the
+// environment says otherwise. It never lowers a limit that was set before.
+func spareCollector(limit int64, percent int) (undo func()) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return func() {}
 	}
+	oldLimit := debug.SetMemoryLimit(-1)
+	if oldLimit != math.MaxInt64 {
+		limit = max(limit, oldLimit)
+	}
+	debug.SetMemoryLimit(limit)
+	oldPercent := debug.SetGCPercent(percent)
+	return func() { debug.SetMemoryLimit(oldLimit); debug.SetGCPercent(oldPercent) }
 }
