@@ -26,6 +26,8 @@ const (
 	newsFor       = 7 * day
 	changeNewsFor = 56 * day
 
+	evening = 18 * 3600 // in seconds from midnight
+
 	keptWaits   = 8
 	longestWait = 35 * day // a longer one is a backfill, not a way of delivering
 )
@@ -54,7 +56,8 @@ func (m *memo) silent(now time.Time) bool { return !m.Overdue.IsZero() && now.Af
 func (m *memo) after(t task, found *findings) memo {
 	now, last := found.at, found.summary.LastEvent
 	next := memo{Run: t.Run, At: now, Summary: found.summary, Memory: found.memory, SilentChannels: found.silentChannels, Waits: m.Waits}
-	if !m.Summary.LastEvent.IsZero() && last.After(m.Summary.LastEvent) {
+	// Events may come late or in weekly drops. Once that has looked like a silence, it is learnt.
+	if last.After(m.Summary.LastEvent) && (len(m.Waits) > 0 || m.hasTold(m.silenceAlert(t))) {
 		// Halfway between the age that the last night saw, and the one that a missed delivery would show.
 		if wait := max(now.Sub(m.Summary.LastEvent)-day/2, now.Sub(last)+day/2); wait < longestWait {
 			next.Waits = append(slices.Clone(m.Waits[max(0, len(m.Waits)-keptWaits+1):]), int(wait.Hours()))
@@ -76,7 +79,8 @@ func (m *memo) after(t task, found *findings) memo {
 	for _, n := range found.news {
 		age := now.Sub(n.Date.Time(time.UTC))
 		alert := newAlert(t, n.Key, n.Kind, n.Channel, n.Date, n.Text)
-		if n.Kind == kindQuiet && age < newsFor+day {
+		// A day whose events stop before the evening may only be half delivered. The next run will know.
+		if whole := timeline.WallOf(last) >= n.Date.Midnight()+evening; n.Kind == kindQuiet && whole && age < newsFor+day {
 			offer(alert, n.Date >= m.Summary.To-1) // earlier days have been judged before
 		} else if n.Kind != kindQuiet && age < changeNewsFor {
 			offer(alert, live && !backfill)
@@ -113,9 +117,13 @@ func (m *memo) withSilence(t task, now time.Time) (memo, bool) {
 	return next, len(next.Told) > len(m.Told)
 }
 
+func (m *memo) hasTold(alert storage.Alert) bool {
+	return slices.ContainsFunc(m.Told, func(told storage.Alert) bool { return told.ID == alert.ID })
+}
+
 // tell adds an alert that is not known yet.
 func (m *memo) tell(t task, alert storage.Alert, news bool) {
-	if slices.ContainsFunc(m.Told, func(told storage.Alert) bool { return told.ID == alert.ID }) {
+	if m.hasTold(alert) {
 		return
 	}
 	if alert.Run = t.Run; !news {

@@ -20,7 +20,40 @@ func (s *Store) ForgetInRuns(ctx context.Context, household string) (int, error)
 		if err != nil {
 			return count, err
 		}
-		named := func(problem string) bool { return strings.Contains(problem, household) }
+		if found {
+			count++
+		}
+	}
+	return count, nil
+}
+
+func (s *Store) forgetInRun(ctx context.Context, run *Run, household string) (found bool, err error) {
+	if run.Experiment {
+		if _, err := s.purgeResults(ctx, run.ID, household); err != nil {
+			return false, err
+		}
+	}
+	keys, err := rosterList.keys(ctx, s, run.ID)
+	if err != nil {
+		return false, err
+	}
+	n := -1
+	for file, err := range readAhead(ctx, len(keys), func(ctx context.Context, n int) (shard[string], error) {
+		return rosterList.get(ctx, s, run.ID, n)
+	}) {
+		if n++; err != nil {
+			return found, err
+		}
+		listed := slices.Contains(file.Items, household)
+		// A shard that has lost a name is cleaned again: an earlier erasure may have stopped halfway.
+		if listed || len(file.Items) < file.Size {
+			if err := s.ForgetInShard(ctx, run.ID, n, household); err != nil {
+				return found, err
+			}
+		}
+		found = found || listed
+	}
+	named := func(problem string) bool { return strings.Contains(problem, household) }
 	if !found && !slices.ContainsFunc(run.Problems, named) {
 		return false, nil
 	}
