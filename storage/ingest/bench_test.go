@@ -1,0 +1,103 @@
+package ingest
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hearth/hearth/kernels/synth"
+	"github.com/hearth/hearth/kernels/timeline"
+)
+
+// polarsIngest does the same job in the two ways that polars offers, and prints the seconds that
+// the faster took. Starting Python is not counted, and polars does not sync what it writes.
+const polarsIngest = `
+import os, sys, time
+from concurrent.futures import ThreadPoolExecutor
+import polars as pl
+
+source, out = sys.argv[1:]
+
+def read():
+    table = pl.read_csv(source, infer_schema=False)
+    return table.with_columns(pl.col("time").str.to_datetime("%Y-%m-%dT%H:%M:%SZ", time_zone="UTC", cache=False))
+
+def partitioned():
+    read().write_parquet(f"{out}/partitioned", partition_by="household")
+
+def one_by_one():
+    def write(item):
+        (household,), rows = item
+        os.makedirs(f"{out}/each/{household}")
+        rows.write_parquet(f"{out}/each/{household}/events.parquet")
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(write, read().partition_by("household", as_dict=True).items()))
+
+def seconds(job):
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+print(min(seconds(partitioned), seconds(one_by_one)))
+`
+
+// BenchmarkIngest takes a CSV file into an empty directory. If HEARTH_PYTHON names an interpreter
+// with polars, it also reports how many times as fast as polars that is.
+func BenchmarkIngest(b *testing.B) {
+	for _, c := range []struct {
+		name             string
+		households, days int
+	}{{"1000 half years", 1000, 182}, {"20000 single days", 20_000, 1}} {
+		b.Run(c.name, func(b *testing.B) {
+			source := exportOf(b, c.households, c.days)
+			python, polars := os.Getenv("HEARTH_PYTHON"), 0.0
+			for b.Loop() {
+				result, err := Run(b.Context(), storeAt(b, b.TempDir()), []string{source}, Options{})
+				if check(b, err); result.New != result.Rows.Events || result.New == 0 {
+					b.Fatalf("result = %+v", result)
+				}
+				if python != "" {
+					b.StopTimer()
+					output, err := exec.Command(python, "-c", polarsIngest, source, b.TempDir()).CombinedOutput()
+					seconds, _ := strconv.ParseFloat(strings.TrimSpace(string(output)), 64)
+					if err != nil || seconds == 0 {
+						b.Fatalf("%v: %s", err, output)
+					}
+					polars += seconds
+					b.StartTimer()
+				}
+			}
+			if python != "" {
+				b.ReportMetric(polars/b.Elapsed().Seconds(), "x-polars")
+			}
+		})
+	}
+}
+
+func exportOf(b *testing.B, households, days int) string {
+	model, err := synth.Preset("2AP_D")
+	check(b, err)
+	const first = 20094 // 2025-01-06
+	fleet := synth.Fleet{Model: model, Seed: 1, Dates: timeline.Dates{From: first, To: first + timeline.Date(days) - 1}}
+
+	f, err := os.Create(filepath.Join(b.TempDir(), "export.csv"))
+	check(b, err)
+	defer f.Close()
+	w := bufio.NewWriter(f)
+	_, _ = w.WriteString(header) // Flush reports a failure
+	for i := range households {
+		log, _ := fleet.Household(i)
+		for _, e := range eventsOf(log) {
+			at := time.Unix(0, e.Time.Nanos).UTC().Format(time.RFC3339)
+			_, _ = w.WriteString(log.Household + "," + at + "," + e.Channel + "," + e.Value + "\n")
+		}
+	}
+	check(b, w.Flush())
+	check(b, f.Sync()) // so that writing it out is not timed later
+	return f.Name()
+}
