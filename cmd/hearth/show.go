@@ -93,8 +93,18 @@ func (c *showCmd) load(ctx context.Context, store *storage.Store) (artifacts []*
 	return nil, errors.New("not mined yet: run `hearth enqueue --all`")
 }
 
-func (c *showCmd) writePage(ctx context.Context, store *storage.Store, artifacts []*analysis.Artifact) error {
-	page, err := monitor.Draw(monitor.Household{Name: c.Household, Artifacts: artifacts})
+func (c *showCmd) writePage(ctx context.Context, store *storage.Store, artifacts []*analysis.Artifact) (err error) {
+	var experiment *storage.Run
+	if c.FromRun != "" {
+		if experiment, err = store.Run(ctx, c.FromRun); err != nil {
+			return err
+		}
+	}
+	household := monitor.Household{Name: c.Household, Artifacts: artifacts}
+	if err := household.ReadEvents(ctx, store, experiment); err != nil {
+		fmt.Fprintln(os.Stderr, "The page lacks the pictures that need the events:", analysis.Printable(err.Error()))
+	}
+	page, err := monitor.Draw(household)
 	if err != nil {
 		return err
 	}
