@@ -1,8 +1,7 @@
-# Five values are required: image.repository, store.url, redis.url, monitor.existingSecret, and
-# store.existingSecret unless store.auth is role. The chart holds no credential itself.
+# Only store.url has no default. The chart holds no credential: it names Secrets that you create.
 
 image:
-  repository: "" # where you pushed the image built from the Dockerfile
+  repository: hearth # where you pushed the image built from the Dockerfile
   tag: "" # the chart's appVersion by default
   pullPolicy: IfNotPresent
   pullSecrets: [] # names
@@ -12,10 +11,10 @@ store:
   endpoint: "" # a URL, if the server is not AWS
   region: ""
   auth: keys # or role, for the service account's own identity
-  existingSecret: "" # with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY
+  existingSecret: hearth-s3 # with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY
 
 redis:
-  url: "" # redis://, rediss:// or redis-sentinel://, with no password in it
+  url: redis://redis:6379 # or rediss:// or redis-sentinel://, with no password in it
   existingSecret: "" # with the password, if there is one
   passwordKey: password
   caSecret: "" # with ca.crt, for a certificate that no public authority signed
@@ -71,7 +70,7 @@ scheduler:
 
 monitor:
   enabled: true
-  existingSecret: "" # with the password of the web pages
+  existingSecret: hearth-monitor # with the password of the web pages
   passwordKey: password
   readOnly: false
   service:

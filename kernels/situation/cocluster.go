@@ -9,6 +9,8 @@ import (
 const (
 	mostCoClusters = 16
 	mostRounds     = 10
+	// The search for a start runs Lloyd's method once for each size, so it gets a sample of the rows.
+	mostStartCells = 1 << 15
 )
 
 // codebook is the centres of a clustering by squared distance.
@@ -91,7 +93,15 @@ func lbg(points []point, members []int32, width int) [][]int32 {
 // coClustering groups the rows and the columns in turn, so that each block of the matrix is near
 // its mean. A situation gets the block means of the row group whose centre is nearest.
 func (m *matrix) coClustering(rows []int32) guesser {
-	groups := lbg(m.situations, rows, m.width)
+	var sample []int32
+	for i := 0; i < len(rows); i += 1 + len(rows)/max(1000, mostStartCells/len(m.fields)) {
+		sample = append(sample, rows[i])
+	}
+	start := newCodebook(m.situations, lbg(m.situations, sample, m.width), m.width)
+	groups := regroup(rows, len(start.centres), func(row int32) int {
+		g, _ := start.nearest(m.situations[row])
+		return g
+	})
 	sums, known := m.columnSums(groups)
 	profiles, columns := make([]point, len(sums[0])), make([]int32, len(sums[0]))
 	for column := range profiles {

@@ -121,11 +121,13 @@ func (r *records) guesser(result *Result) guesser {
 }
 
 // test adds a guesser's answers to a score. Where items never repeat, no method is left to guess
-// the item just used.
+// the item just used. The pooled rest is no answer, so a rare item is a miss for every method.
 func (r *records) test(s *Score, guess guesser, rows []int32, cutoff float64, noRepeats bool) {
-	chances := make([]float64, len(r.items))
+	chances, pooled := make([]float64, len(r.items)), slices.Index(r.items, other)
 	for _, row := range rows {
-		guess(row, chances)
+		if guess(row, chances); pooled >= 0 {
+			chances[pooled] = 0
+		}
 		if noRepeats && row > 0 {
 			strike(chances, int(r.item[row-1]))
 		}

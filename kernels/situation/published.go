@@ -101,13 +101,14 @@ func (m *matrix) average(rows []int32) guesser {
 }
 
 // publishedOPC is One-Pass Clustering on every field at once, with no shrinking or fading. The
-// paper leaves the size of a basic group open, so it is chosen on the last fifth of the rows.
+// paper leaves the size of a basic group open, so it is chosen on the latest rows.
 func (m *matrix) publishedOPC(rows []int32) guesser {
-	cut, chances := len(rows)*4/5, make([]float64, len(m.items))
+	latest := rows[max(0, len(rows)-20_000):]
+	cut, chances := len(latest)*4/5, make([]float64, len(m.items))
 	best, least := 0, math.Inf(1)
 	for _, size := range []int{2, 4, 8, 16, 32} {
-		guess, loss := m.onePass(rows[:cut], size), 0.0
-		for _, row := range rows[cut:] {
+		guess, loss := m.onePass(latest[:cut], size), 0.0
+		for _, row := range latest[cut:] {
 			guess(row, chances)
 			loss += m.squaredError(row, chances)
 		}

@@ -28,7 +28,7 @@ helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" }}
 
 {{/* The store and the queue are in the environment, so that `kubectl exec ... hearth runs` finds them. */}}
 {{- define "hearth.env" -}}
-- { name: HEARTH_STORE, value: {{ .Values.store.url | quote }} }
+- { name: HEARTH_STORE, value: {{ required "set store.url, such as --set store.url=s3://my-bucket/hearth" .Values.store.url | quote }} }
 - { name: HEARTH_S3_AUTH, value: {{ .Values.store.auth }} }
 - { name: HEARTH_REDIS, value: {{ .Values.redis.url | quote }} }
 - { name: HEARTH_LOG_LEVEL, value: {{ .Values.logLevel }} }

@@ -1,0 +1,2 @@
+store:
+  url: s3://hearth/least
