@@ -114,7 +114,7 @@ func (c *synthCmd) write(ctx context.Context, fleet synthFleet) (err error) {
 		bar = newPipedProgress(int64(fleet.size), "generating")
 	}
 	defer func() { _ = bar.Finish() }()
-	return analysis.InOrder(ctx, fleet.size, func(i int) (text [2][]byte) {
+	format := func(i int) (text [2][]byte) {
 		log, days := fleet.household(i)
 		if files[0] != nil {
 			text[0] = fleet.columns.Append(make([]byte, 0, 64*log.Len()), log)
@@ -123,7 +123,8 @@ func (c *synthCmd) write(ctx context.Context, fleet synthFleet) (err error) {
 			text[1] = generated.AppendTruth(nil, log.Household, days)
 		}
 		return text
-	}, func(text [2][]byte) error {
+	}
+	emit := func(text [2][]byte) error {
 		_ = bar.Add(1)
 		for i, file := range files {
 			if file != nil {
@@ -133,7 +134,11 @@ func (c *synthCmd) write(ctx context.Context, fleet synthFleet) (err error) {
 			}
 		}
 		return nil
-	})
+	}
+	for from, step := 0, fleet.atOnce(); from < fleet.size && err == nil; from += step {
+		err = analysis.InOrder(ctx, min(step, fleet.size-from), func(i int) [2][]byte { return format(from + i) }, emit)
+	}
+	return err
 }
 
 // synthWriters is enough households in flight to hide a store's latency.
@@ -150,7 +155,7 @@ func (c *synthCmd) store(ctx context.Context, fleet synthFleet) error {
 	var next, written atomic.Int64
 	bar := newProgress(int64(fleet.size), "generating")
 	group, ctx := errgroup.WithContext(ctx)
-	for range synthWriters {
+	for range min(synthWriters, fleet.atOnce()) {
 		group.Go(func() error {
 			for i := int(next.Add(1)) - 1; i < fleet.size && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				log, _ := fleet.household(i)

@@ -49,7 +49,7 @@ type synthDescriptors struct {
 const (
 	synthMostHouseholds = 100_000_000
 	synthMostDays       = 7305
-	// synthMostUses keeps a household, which is built in memory, to about 100 MB.
+	// synthMostUses keeps a household, which is built in memory, to a few hundred MB.
 	synthMostUses = 1_000_000
 )
 
@@ -58,6 +58,12 @@ type synthFleet struct {
 	size      int
 	columns   generated.Columns
 	household func(i int) (*timeline.Log, []synth.Day)
+}
+
+// atOnce returns how many households may be held in memory together, judging by the first.
+func (f synthFleet) atOnce() int {
+	first, _ := f.household(0)
+	return max(1, 2*synthMostUses/(first.Len()+1))
 }
 
 // fleet returns the fleet that the flags describe.

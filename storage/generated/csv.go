@@ -2,9 +2,8 @@
 package generated
 
 import (
-	"bytes"
-	"encoding/csv"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/hearth/hearth/kernels/synth"
@@ -72,9 +71,10 @@ func AppendTruth(dst []byte, household string, days []synth.Day) []byte {
 
 // field quotes a word for CSV, once for all the rows that hold it.
 func field(word string) string {
-	var text bytes.Buffer
-	_ = csv.NewWriter(&text).WriteAll([][]string{{word}}) // a buffer takes every write
-	return string(bytes.TrimSuffix(text.Bytes(), []byte("\n")))
+	if !strings.ContainsAny(word, "\",\r\n") {
+		return word
+	}
+	return `"` + strings.ReplaceAll(word, `"`, `""`) + `"`
 }
 
 func fields(words []string) (quoted []string) {
