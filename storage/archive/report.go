@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,6 +50,7 @@ const (
 	Malformed      Reason = "malformed row"
 	NoChannel      Reason = "no channel"
 	NoHousehold    Reason = "no household"
+	NotUTF8        Reason = "text that is not UTF-8"
 	OtherHousehold Reason = "another household's row"
 )
 
@@ -58,10 +60,16 @@ type Rejection struct {
 	Rows   int64  `json:"rows"`
 	File   string `json:"file"`
 	Line   int64  `json:"line"`
+	// Example is the start of the cell at fault in that line, if one was.
+	Example string `json:"example,omitempty"`
 }
 
 func (r Rejection) String() string {
-	return fmt.Sprintf("%s: %s, first in %s, line %d", r.Reason, humanize.Comma(r.Rows), r.File, r.Line)
+	text := fmt.Sprintf("%s: %s, first in %s, line %d", r.Reason, humanize.Comma(r.Rows), printable(r.File), r.Line)
+	if r.Example != "" {
+		text += fmt.Sprintf(" (%q)", r.Example)
+	}
+	return text
 }
 
 // Add counts in the report of files that were read after r's.
@@ -99,6 +107,32 @@ func (r *Report) reject(rejection Rejection) {
 func (l Layout) same(other Layout) bool {
 	return l.Format == other.Format && l.DateOrder == other.DateOrder && slices.Equal(l.Columns, other.Columns) &&
 		slices.Equal(l.Wide, other.Wide) && slices.Equal(l.Unused, other.Unused)
+}
+
+// String gives the file and its format, then a line for each role.
+func (l Layout) String() string {
+	var b strings.Builder
+	b.WriteString(printable(l.File))
+	if l.Files > 1 {
+		fmt.Fprintf(&b, " and %s more like it", humanize.Comma(int64(l.Files-1)))
+	}
+	fmt.Fprintf(&b, ": %s\n", l.Format)
+	item := func(what Role, names ...string) {
+		const most = 12
+		if len(names) > most {
+			names = append(names[:most:most], fmt.Sprintf("and %d more", len(names)-most))
+		}
+		if text := strings.Join(names, ", "); text != "" {
+			fmt.Fprintf(&b, "  %-11s %s\n", what, printable(text))
+		}
+	}
+	for _, column := range l.Columns {
+		item(column.Role, cmp.Or(column.Name, "the column with no name"))
+	}
+	item("channels", l.Wide...)
+	item("date order", string(l.DateOrder))
+	item("not used", l.Unused...)
+	return b.String()
 }
 
 // String gives the row counts, then a line for each reason for rejection.

@@ -40,13 +40,15 @@ func Stream(name string, r io.Reader) Source {
 	return Source{Name: name, Size: -1, Open: func() (io.ReadCloser, error) { return io.NopCloser(r), nil }}
 }
 
+const standardInput = "standard input"
+
 // Files returns the sources that paths name: a file, "-" for standard input, or a folder for
 // all the files below it that [Wanted] accepts, in order of name.
 func Files(paths ...string) ([]Source, error) {
 	var sources []Source
 	for _, name := range paths {
 		if name == "-" {
-			sources = append(sources, Stream("standard input", os.Stdin))
+			sources = append(sources, Stream(standardInput, os.Stdin))
 			continue
 		}
 		info, err := os.Stat(name)

@@ -1,0 +1,149 @@
+package archive
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+)
+
+// readParquet reads a Parquet file, and tells progress how many of its bytes are done with.
+func (s *scan) readParquet(in io.ReaderAt, size int64, progress func(bytes int64)) error {
+	file, err := openParquet(in, size)
+	if err != nil {
+		return s.fault(0, damagedParquet(err))
+	}
+	defer progress(size)
+	rowsDone := func(rows int64) {
+		progress(min(size, int64(float64(size)*float64(rows)/float64(max(file.NumRows(), 1)))))
+	}
+	own, err := isArchive(file)
+	if err != nil {
+		return s.fault(0, err)
+	}
+	if own {
+		s.opts.Map = nil // it is meant for the other files
+		if s.keepsAll(file.Metadata()) {
+			return s.readArchive(file, rowsDone)
+		}
+	}
+
+	h, leaves, err := sampleParquet(file)
+	if err != nil {
+		return s.fault(0, damagedParquet(err))
+	}
+	columns, err := s.chooseColumns(h)
+	if err != nil {
+		return s.fault(0, err)
+	}
+	for index, used := range columns.used() {
+		if !used {
+			leaves[index] = nil
+		}
+	}
+	return s.readTable(table{"Parquet", columns, func(again bool, take func(*batch) error) error {
+		if again {
+			return s.parseGroups(file, leaves, columns, func(int64) {}, take)
+		}
+		return s.parseGroups(file, leaves, columns, rowsDone, take)
+	}})
+}
+
+func openParquet(in io.ReaderAt, size int64) (file *parquet.File, err error) {
+	defer recoverParquet(&err)
+	return parquet.OpenFile(in, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10))
+}
+
+// recoverParquet turns the library's panics over a damaged file into an error.
+func recoverParquet(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
+}
+
+func damagedParquet(err error) error {
+	return fmt.Errorf("the Parquet file is damaged or cut off: %s", printable(err.Error()))
+}
+
+// sampleParquet returns the columns that hold one value for each row, and the first rows.
+func sampleParquet(file *parquet.File) (h heading, leaves []*parquet.Column, err error) {
+	defer recoverParquet(&err)
+	var walk func(*parquet.Column)
+	walk = func(column *parquet.Column) {
+		for _, child := range column.Columns() {
+			walk(child)
+		}
+		if column.Leaf() && column.MaxRepetitionLevel() == 0 {
+			leaves, h.names = append(leaves, column), append(h.names, strings.Join(column.Path(), "."))
+		}
+	}
+	walk(file.Root())
+	h.nested, h.fields = true, arrowZone(file)
+
+	rows := newParquetRows(file, leaves)
+	defer rows.close()
+	stretch, err := rows.next()
+	if err != nil {
+		return h, nil, err
+	}
+	var some sample
+	stretch.each(some.offer)
+	h.rows = some.rows
+	return h, leaves, nil
+}
+
+var zoneName = regexp.MustCompile(`((?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|US)/[\w/+-]+)\x00`)
+
+// arrowZone returns the zone of a data frame's times. Parquet itself has only UTC, so pandas and
+// polars keep the zone's name in an Arrow schema in the footer.
+func arrowZone(file *parquet.File) []field {
+	text, _ := file.Lookup("ARROW:schema")
+	schema, _ := base64.StdEncoding.DecodeString(text)
+	if match := zoneName.FindSubmatch(schema); match != nil {
+		return []field{{"timezone", string(match[1])}}
+	}
+	return nil
+}
+
+// parseGroups decodes pages here, and turns their rows into batches on all cores.
+func (s *scan) parseGroups(file *parquet.File, leaves []*parquet.Column, columns *schema, progress func(rows int64), take func(*batch) error) error {
+	rows := newParquetRows(file, leaves)
+	defer rows.close()
+	var parsing line
+	defer parsing.abandon()
+	read, delivered := int64(0), int64(1)
+	for {
+		if err := s.ctx.Err(); err != nil {
+			return err
+		}
+		stretch, err := rows.next()
+		if err != nil {
+			return s.fault(read+1, damagedParquet(err))
+		}
+		if stretch.rows == 0 {
+			return parsing.finish()
+		}
+		read += int64(stretch.rows)
+		progress(read)
+		err = parsing.start(func() func() error {
+			b := s.newBuilder(columns)
+			stretch.each(func(cells []string) {
+				if !b.add(cells) && blank(cells) {
+					b.reject(BadTime, "") // rows of nulls cost a file nothing, so they must count against it
+				}
+				b.line++
+			})
+			parsed := b.finish(false)
+			return func() error { return s.deliver(parsed, &delivered, take) }
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+var errShortColumn = errors.New("a column has fewer values than there are rows")
