@@ -213,8 +213,8 @@ func (c *chooser) chooseTimes() error {
 	case s.start.date >= 0 || cells.moments() || cells.filled == 0:
 	case isClocks(cells):
 		return fmt.Errorf("the column %q has times of day, but none has their dates; %s: give --map date=COLUMN", name, c.listing())
-	case cells.mostly(shapeDate):
-		return fmt.Errorf("the column %q has dates, but none has the time of day; %s: give --map date=COLUMN --map time=COLUMN", name, c.listing())
+	case cells.mostly(shapeDate) && c.mapped[Time] == nil:
+		return fmt.Errorf("the column %q has dates, but none has the time of day; %s: give --map time=COLUMN, which takes a date alone as its midnight", name, c.listing())
 	}
 
 	if s.end.time < 0 {
