@@ -82,7 +82,7 @@ func (c *doctorCmd) Run(ctx context.Context) error {
 		}
 		check("settings", "", func(ctx context.Context) (string, error) {
 			settings, err := jobs.ReadSettings(ctx, store)
-			return fmt.Sprint("the fleet runs ", settings.Chosen()), err
+			return fmt.Sprint("the fleet runs ", strings.Trim(fmt.Sprint(settings.Chosen()), "[]")), err
 		})
 		check("households", where, func(ctx context.Context) (string, error) {
 			for _, err := range store.Households(ctx) {
@@ -117,12 +117,13 @@ func (c *doctorCmd) Run(ctx context.Context) error {
 }
 
 func doctorLatestRun(ctx context.Context, store *storage.Store) (string, error) {
-	runs, err := store.Runs(ctx, 1)
-	if err != nil || len(runs) == 0 {
-		return "none yet", err
+	whole := func(run *storage.Run) bool { return run.All && !run.Experiment }
+	runs, err := store.RunsUntil(ctx, whole)
+	if err != nil || len(runs) == 0 || !whole(runs[len(runs)-1]) {
+		return "none over the whole fleet yet", err
 	}
-	run := runs[0]
-	finding := fmt.Sprintf("the latest, started %s, is %s", humanize.Time(run.Started), run.Stage)
+	run := runs[len(runs)-1]
+	finding := fmt.Sprintf("the latest over the whole fleet, started %s, is %s", humanize.Time(run.Started), run.Stage)
 	switch {
 	case len(run.Problems) > 0:
 		finding += " (" + run.Problems[0] + ")"
