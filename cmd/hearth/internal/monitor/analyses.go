@@ -3,7 +3,6 @@ package monitor
 import (
 	"html/template"
 
-	"github.com/hearth/hearth/cmd/hearth/internal/plot"
 	"github.com/hearth/hearth/jobs/analysis"
 	"github.com/hearth/hearth/kernels/activity"
 	"github.com/hearth/hearth/kernels/routine"
@@ -29,7 +28,7 @@ func drawAnalysis(a *analysis.Artifact, home *timeline.Home, channels channelCho
 		}
 		return render("routines", view)
 	case *activity.Result:
-		return render("activities", viewActivities(result))
+		return render("activities", viewActivities(a.Header, result, home))
 	case *rule.Result:
 		shown := head(shownRules, result.Rules)
 		return render("rules", rulesView{result, shown, len(result.Rules) - len(shown) + result.MoreRules})
@@ -54,39 +53,4 @@ type situationsView struct {
 	*situation.Result
 	Shown []situation.Situation
 	More  int
-}
-
-type activitiesView struct {
-	*activity.Result
-	Timeline template.HTML
-	Legend   []key
-}
-
-func viewActivities(r *activity.Result) activitiesView {
-	view := activitiesView{Result: r}
-	if len(r.Activities) == 0 {
-		return view
-	}
-	inks := map[string]plot.Ink{}
-	for i, total := range r.Totals {
-		inks[total.Activity] = plot.InkOf(i)
-		if total.Times == 0 {
-			continue
-		}
-		if plot.InkOf(i) != plot.Other {
-			view.Legend = append(view.Legend, key{plot.InkOf(i), total.Activity})
-		} else if n := len(view.Legend); n == 0 || view.Legend[n-1].Ink != plot.Other {
-			view.Legend = append(view.Legend, key{plot.Other, "The rest"})
-		}
-	}
-	first, last := r.Activities[0], r.Activities[len(r.Activities)-1]
-	dates := timeline.Dates{From: timeline.DateOf(first.Start), To: (timeline.WallOf(last.End) - 1).Date()}
-	view.Timeline = plot.Timeline("Activities by day and time of day", dates, func(yield func(plot.Span, plot.Ink) bool) {
-		for _, s := range r.Activities {
-			if !yield(plot.Span{From: timeline.WallOf(s.Start), To: timeline.WallOf(s.End)}, inks[s.Activity]) {
-				return
-			}
-		}
-	}).Inline()
-	return view
 }

@@ -59,7 +59,7 @@ func BenchmarkPages(b *testing.B) {
 		{"runs", "/runs"},
 		{"run", "/runs/" + run},
 		{"run's last failures", "/runs/" + run + "?show=failed&page=40"},
-		{"run's last households", "/runs/" + run + "?page=2000"},
+		{"run's last households", "/runs/" + run + "?page=20"},
 		{"households", "/households"},
 		{"last households", "/households?page=2000"},
 		{"search", "/households?q=777"},

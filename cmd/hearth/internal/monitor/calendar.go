@@ -59,19 +59,22 @@ type happening struct {
 	Kind, Tone, Text string
 }
 
-const shownLapses = 5
+const (
+	shownLapses = 4
+	longDate    = "2 January 2006"
+)
 
 // history lists every change and the latest gaps and quiet days, the latest first.
 func history(c *routine.Channel) (list []happening, leftOut int) {
 	for _, gap := range c.Gaps {
-		text := "for the day"
+		text := gap.From.Time(time.UTC).Format(longDate) + " has no data."
 		if gap.Len() > 1 {
-			text = fmt.Sprintf("for %s, to %s", counted(gap.Len(), "day"), date(gap.To))
+			text = fmt.Sprintf("The %s from %s have no data.", counted(gap.Len(), "day"), gap.From.Time(time.UTC).Format(longDate))
 		}
-		list = append(list, happening{gap.From, "No data", "", text})
+		list = append(list, happening{gap.From, "Gap", "", text})
 	}
 	for _, q := range c.Quiet {
-		list = append(list, happening{q.Date, "Quiet", "warn", fmt.Sprintf("%s, where %s is usual", counted(q.Uses, "use"), rounded(q.Usual))})
+		list = append(list, happening{q.Date, "Quiet", "warn", q.Sentence()})
 	}
 	latestFirst := func(a, b happening) int { return cmp.Compare(b.Date, a.Date) }
 	slices.SortStableFunc(list, latestFirst)

@@ -159,7 +159,8 @@ func TestSearchAndPaging(t *testing.T) {
 		t.Errorf("the pages list %d names, or out of order", len(names))
 	}
 	s.get("/households?q=+HOME-0012&page=2", "All <small>100<", "Failed <small>2<", ">home-001250<", ">home-001299<", `rel="prev"`)
-	s.get("/runs/"+run+"?page=31", ">home-001500<", `rel="next"`)
+	s.get("/runs/"+run+"?page=19", ">home-000900<", `rel="next"`)
+	s.get("/runs/"+run+"?page=20", ">home-000999<", "its first 1,000 households")
 	s.get("/runs/"+run+"?show=alerts", "The kettle is used an hour later")
 	s.get("/api/runs", `"id":"`+run)
 	s.get("/api/runs/"+run, `"total":2500`, `"cause":"corrupt archive","count":50`)

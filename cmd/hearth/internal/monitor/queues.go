@@ -10,11 +10,15 @@ import (
 
 const queuesRoot = "/queues"
 
-// queuesFrame adds a way back to the other pages, and keeps asynqmon's tables within a phone's width.
+// queuesFrame adds a way back to the other pages, and fits asynqmon to a phone.
 const queuesFrame = `<style>
 #back { position: fixed; top: 14px; right: 16px; z-index: 1300; padding: 8px 14px; border-radius: 8px;
-  background: #b8461a; color: #fff; font: 600 14px system-ui, sans-serif; text-decoration: none; }
+  background: #b8461a; color: #fff; font: 600 14px Helvetica, Arial, sans-serif; text-decoration: none; }
 main { min-width: 0; }
+@media (max-width: 700px) {
+  .MuiDrawer-paper { max-width: 57px; }
+  .MuiGrid-item { flex-basis: 100% !important; max-width: 100% !important; }
+}
 </style><a id="back" href="/">← hearth</a>`
 
 // unwantedLinks are the style sheets that asynqmon asks of Google Fonts, and its manifest, which
@@ -22,7 +26,11 @@ main { min-width: 0; }
 var unwantedLinks = regexp.MustCompile(`<link rel="(stylesheet" href="https://|manifest")[^>]*>`)
 
 // confine serves asynqmon so that it loads nothing from another host and runs only its own code.
-func confine(asynqmon http.Handler) http.Handler {
+func confine(asynqmon http.Handler, embedded bool) http.Handler {
+	frame := queuesFrame
+	if embedded { // which has no version, uptime or memory to tell of
+		frame += `<style>a[href$="/redis"] { display: none !important; }</style>`
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		answer := httptest.NewRecorder()
 		asynqmon.ServeHTTP(answer, r)
@@ -33,7 +41,7 @@ func confine(asynqmon http.Handler) http.Handler {
 			w.Header().Set("Content-Security-Policy", "default-src 'none'; base-uri 'none'; form-action 'none'; "+
 				"frame-ancestors 'none'; connect-src 'self'; img-src 'self' data:; "+
 				"script-src 'nonce-"+nonce+"'; style-src 'nonce-"+nonce+"'")
-			body = strings.Replace(unwantedLinks.ReplaceAllString(body, ""), "<body>", "<body>"+queuesFrame, 1)
+			body = strings.Replace(unwantedLinks.ReplaceAllString(body, ""), "<body>", "<body>"+frame, 1)
 			body = strings.NewReplacer(
 				"<head>", `<head><meta property="csp-nonce" content="`+nonce+`">`, // where its styling library looks
 				"<script", `<script nonce="`+nonce+`"`,

@@ -80,7 +80,7 @@ func TestReportIsOneFileWithEveryPart(t *testing.T) {
 	file := report(t, fullHousehold(t), minedHousehold(t, 3))
 	for _, want := range []string{
 		`href="#household-1"`, "Whole home, day by day", "kettle, day by day", "Routine r2", "<circle", "January 2025", "a change",
-		"Activities by day", "13 h", "93%", "62%", "a fifth finding: &lt;/title&gt;", "1,197 of 1,200 rows kept", "3 rejected: unreadable time",
+		"Recognised activities by day", "13 h", "93%", "62%", "a fifth finding: &lt;/title&gt;", "1,197 of 1,200 rows kept", "3 rejected: unreadable time",
 	} {
 		if !strings.Contains(file, want) {
 			t.Errorf("the report lacks %q", want)
@@ -102,7 +102,7 @@ func TestReportSaysWhatIsLacking(t *testing.T) {
 	noEvents := minedHousehold(t, 4)
 	noEvents.Home = nil
 	file := report(t, noEvents, minedHousehold(t, 7), Household{Name: "nothing at all"})
-	for _, want := range []string{"Routine r1", "No data</span>", "No routine in", "nothing at all"} {
+	for _, want := range []string{"Routine r1", "have no data", "No routine in", "nothing at all"} {
 		if !strings.Contains(file, want) {
 			t.Errorf("the report lacks %q", want)
 		}

@@ -104,6 +104,7 @@ type runPage struct {
 	Households []*entry
 	AlertList  []storage.Alert
 	Pager      *pager
+	Cut        int // the length at which the list ends early, if this is its last page
 }
 
 // Link returns the address of a household's page, with this run's results if it is an experiment.
@@ -141,7 +142,12 @@ func (s *Server) run(r *http.Request) (page, error) {
 	case "failed":
 		outcomes, err = s.listFailures(r, view.Pager)
 	default:
+		// A later page would have to read all that comes before it, and the index finds a name faster.
+		view.Pager.Number = min(view.Pager.Number, storage.ShardSize/rowsOnPage)
 		outcomes, err = take(view.Pager, s.Store.Outcomes(ctx, run.ID), nil)
+		if view.Pager.more && view.Pager.end() == storage.ShardSize {
+			view.Pager.more, view.Cut = false, storage.ShardSize
+		}
 	}
 	for _, o := range outcomes {
 		view.Households = append(view.Households, newEntry(o))

@@ -90,7 +90,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 
 // routes returns all that needs a login, by pattern.
 func (s *Server) routes() map[string]http.Handler {
-	queues := confine(s.queues)
+	queues := confine(s.queues, s.Queue.Embedded())
 	if runtime.GOOS == "windows" {
 		queues = s.page(noQueues)
 	}

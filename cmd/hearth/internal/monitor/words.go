@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"math"
+	"regexp"
 	"strings"
 	"time"
 
@@ -85,6 +86,13 @@ func sentence(phrase string) string {
 		return phrase
 	}
 	return phrase + "."
+}
+
+var clockTimes = regexp.MustCompile(`(\d\d:\d\d)-(\d\d:\d\d)`)
+
+// stressTimes makes the periods in a sentence stand out, and keeps each on one line.
+func stressTimes(text string) template.HTML {
+	return template.HTML(clockTimes.ReplaceAllString(template.HTMLEscapeString(text), `<b class="tight">$1–$2</b>`))
 }
 
 func capital(text string) string {
