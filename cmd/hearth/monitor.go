@@ -64,6 +64,5 @@ func (f *monitorFlags) serve(ctx context.Context, fleet *jobs.Fleet) error {
 		return fmt.Errorf("%w: choose another address with --listen", err)
 	}
 	server := monitor.New(fleet, monitor.Options{Log: slog.Default(), ReadOnly: f.ReadOnly, Password: f.Password, Token: f.Token})
-	fmt.Println("The monitor is at", server.Link(listener.Addr()))
-	return server.Serve(ctx, listener)
+	return server.Serve(ctx, listener, func() { fmt.Println("The monitor is at", server.Link(listener.Addr())) })
 }

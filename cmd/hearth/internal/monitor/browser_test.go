@@ -141,10 +141,23 @@ func TestBrowserGoesFromARunToReprocessingAndTheQueues(t *testing.T) {
 	} {
 		b.fitsAPhone(s.url + path)
 	}
+	b.do(chromedp.Navigate(s.url + "/queues/"))
+	b.see("Queue Size")
+	b.click("#back")
 	b.click(`form[action="/logout"] button`)
 	b.see("Password or token")
 	b.do(chromedp.Navigate(s.url + "/queues/"))
 	b.see("Password or token")
+}
+
+func TestOverviewSaysThatRedisIsDown(t *testing.T) {
+	redis := storetest.Redis(t)
+	s := newSite(t, redis.URL, Options{Token: testToken})
+	s.add("h")
+	s.get("/", "Start one with <code>hearth worker")
+	redis.Stop()
+	s.get("/", "Redis cannot be read")
+	s.get("/households/h", "rows kept")
 }
 
 func TestBrowserShowsAReport(t *testing.T) {

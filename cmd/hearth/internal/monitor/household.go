@@ -54,11 +54,11 @@ type storedView struct {
 func (s *Server) household(r *http.Request) (page, error) {
 	ctx, query := r.Context(), r.URL.Query()
 	h, stored, keep := Household{Name: householdName(r)}, new(storedView), url.Values{}
-	index, _, err := s.index.get(ctx)
-	if err != nil {
-		return page{}, err
+	if index, _, err := s.index.get(ctx); err != nil {
+		stored.Problems = append(stored.Problems, err)
+	} else {
+		stored.Outcome = index.find(h.Name)
 	}
-	stored.Outcome = index.find(h.Name)
 	var experiment *storage.Run
 	if id := query.Get("run"); id != "" {
 		if err := s.followRun(ctx, id, h.Name, stored); err != nil {

@@ -123,7 +123,7 @@ func (x *index) get(ctx context.Context) (s *snapshot, fresh bool, err error) {
 	case x.asks <- struct{}{}:
 	default:
 	}
-	for impatient := time.After(indexPatience); ; {
+	for impatient := time.Tick(indexPatience); ; {
 		select {
 		case <-ctx.Done():
 			return nil, false, ctx.Err()
@@ -134,11 +134,12 @@ func (x *index) get(ctx context.Context) (s *snapshot, fresh bool, err error) {
 		x.mu.Lock()
 		s, err = x.current, x.err
 		x.mu.Unlock()
-		if fresh && (s != nil || err != nil) {
-			return s, true, err
-		} else if s != nil {
-			return s, false, nil
-		} else if fresh { // an erasure has just dropped it
+		switch {
+		case fresh && err != nil:
+			return nil, false, err
+		case s != nil:
+			return s, fresh, nil
+		case fresh: // an erasure has just dropped it
 			return x.get(ctx)
 		}
 	}

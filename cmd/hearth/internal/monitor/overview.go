@@ -11,13 +11,14 @@ import (
 
 const (
 	overviewRows = 6
-	// The overview looks this many runs back for alerts and for runs that are still going.
-	overviewRuns = 50
+	// The overview looks back to the last refresh for alerts and runs that are going, but no further than this.
+	overviewRuns = 100
 	// A Redis that is down must not hold up the page that says so.
 	redisPatience = time.Second
 )
 
 type overviewView struct {
+	Store    string
 	Index    *snapshot
 	Silent   []*entry
 	Last     *runView // the latest complete run over the whole fleet
@@ -37,7 +38,7 @@ func (v *overviewView) Overdue() bool { return time.Since(v.Schedule.Next) > 10*
 
 func (s *Server) overview(r *http.Request) (page, error) {
 	ctx := r.Context()
-	view := &overviewView{Embedded: s.Queue.Embedded()}
+	view := &overviewView{Store: s.Store.String(), Embedded: s.Queue.Embedded()}
 	index, fresh, err := s.index.get(ctx)
 	if err != nil {
 		return page{}, err
@@ -46,7 +47,11 @@ func (s *Server) overview(r *http.Request) (page, error) {
 	if view.Schedule, err = s.Store.Schedule(ctx); err != nil {
 		return page{}, err
 	}
-	runs, err := s.Store.Runs(ctx, overviewRuns)
+	seen := 0
+	runs, err := s.Store.RunsUntil(ctx, func(run *storage.Run) bool {
+		seen++
+		return seen == overviewRuns || seen > overviewRows && index.whole != nil && run.ID <= index.whole.ID
+	})
 	if err != nil {
 		return page{}, err
 	}

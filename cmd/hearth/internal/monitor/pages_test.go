@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hearth/hearth/jobs"
 	"github.com/hearth/hearth/jobs/analysis"
@@ -56,6 +57,30 @@ func TestFromAFailureToItsRepair(t *testing.T) {
 	s.get("/runs/"+experiment.ID, "/households/good?run="+experiment.ID)
 	s.get("/households/good?run="+experiment.ID, "An experiment", "9 Jun 2025 to")
 	s.get("/households/good", "6 Jan 2025 to")
+}
+
+func TestAnErasedHouseholdLeavesEveryPage(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "", Options{Token: testToken})
+	run := s.pretendRun(20, 10)
+	s.catchUp()
+	paths := []string{"/households", "/api/households", "/runs/" + run, "/api/runs/" + run}
+	for _, path := range paths {
+		s.get(path, "home-000010")
+	}
+	_, err := s.Store.Erase(t.Context(), "home-000010", time.Now())
+	check(t, err)
+	_, err = s.Store.ForgetInRuns(t.Context(), "home-000010")
+	check(t, err)
+	s.catchUp()
+	for _, path := range paths {
+		if strings.Contains(s.get(path), "home-000010") {
+			t.Errorf("%s still has the name", path)
+		}
+	}
+	s.ask(http.MethodGet, "/households/home-000010", http.StatusGone)
+	s.ask(http.MethodGet, "/api/households/home-000010/routines", http.StatusGone)
+	s.ask(http.MethodPost, "/households/home-000010/reprocess", http.StatusGone)
 }
 
 func TestCancel(t *testing.T) {

@@ -65,12 +65,17 @@ func (s *Server) Link(listening net.Addr) string {
 	return link
 }
 
-// Serve answers requests until ctx ends.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+// Serve answers requests until ctx ends. It calls ready once the first page would be quick, or
+// after a few seconds at most.
+func (s *Server) Serve(ctx context.Context, listener net.Listener, ready func()) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	defer s.queues.Close()
 	go s.index.keep(ctx)
+	warming, cancel := context.WithTimeout(ctx, 3*time.Second)
+	_, _, _ = s.index.get(warming) // the pages will tell of a fault
+	cancel()
+	ready()
 
 	server := &http.Server{
 		Handler:        s.handler(),
@@ -100,6 +105,8 @@ func (s *Server) routes() map[string]http.Handler {
 		"GET /runs/{run}":        s.page(s.run),
 		"GET /households":        s.page(s.households),
 		"GET /households/{name}": s.page(s.household),
+		"GET /runs/{$}":          http.RedirectHandler("/runs", http.StatusSeeOther),
+		"GET /households/{$}":    http.RedirectHandler("/households", http.StatusSeeOther),
 		queuesRoot + "/":         queues,
 
 		"POST /runs/{run}/retry":            s.action(s.retry),

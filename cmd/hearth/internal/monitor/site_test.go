@@ -49,7 +49,7 @@ func newSite(t testing.TB, redisURL string, o Options) *site {
 
 	o.Log = slog.New(slog.DiscardHandler)
 	s := &site{New(jobs.New(store, queue, o.Log), o), t, "http://" + listener.Addr().String()}
-	s.background(func(ctx context.Context) error { return s.Serve(ctx, listener) })
+	s.background(func(ctx context.Context) error { return s.Serve(ctx, listener, func() {}) })
 	return s
 }
 
