@@ -2,12 +2,15 @@ package monitor
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/hearth/hearth/cmd/hearth/internal/plot"
 	"github.com/hearth/hearth/jobs/analysis"
 	"github.com/hearth/hearth/kernels/activity"
+	"github.com/hearth/hearth/kernels/routine"
 	"github.com/hearth/hearth/kernels/rule"
 	"github.com/hearth/hearth/kernels/situation"
 	"github.com/hearth/hearth/kernels/synth"
@@ -106,6 +109,19 @@ func TestReportSaysWhatIsLacking(t *testing.T) {
 		if !strings.Contains(file, want) {
 			t.Errorf("the report lacks %q", want)
 		}
+	}
+}
+
+func TestADayThatIsNotOverIsNotCalledUnusual(t *testing.T) {
+	const monday timeline.Date = 20094
+	c := &routine.Channel{Routines: []routine.Routine{{ID: "r1", Days: []timeline.Date{monday, monday + 1}}}}
+	dates := timeline.Dates{From: monday, To: monday + 2}
+	if got := viewChannel(c, dates, 0).inks; !slices.Equal(got, []plot.Ink{0, 0}) {
+		t.Errorf("with a last day in no list: %v", got)
+	}
+	c.Unusual = []timeline.Date{monday + 2}
+	if got := viewChannel(c, dates, 0).inks; !slices.Equal(got, []plot.Ink{0, 0, plot.Other}) {
+		t.Errorf("with an unusual last day: %v", got)
 	}
 }
 

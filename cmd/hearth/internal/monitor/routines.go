@@ -121,6 +121,10 @@ func viewChannel(c *routine.Channel, dates timeline.Dates, dayStart routine.Cloc
 		r.Picture = plot.Profile("Uses an hour through the day", r.Routine, dayStart, r.Ink, peak).Inline()
 		v.Routines, v.Legend = append(v.Routines, r), append(v.Legend, key{r.Ink, r.Label})
 	}
+	// A last day that is in no list was not over when it was mined.
+	if last := len(v.inks) - 1; last > 0 && len(c.Routines) > 0 && v.inks[last] == plot.Other && !slices.Contains(c.Unusual, dates.To) {
+		v.inks, v.dates.To = v.inks[:last], dates.To-1
+	}
 	for _, k := range []key{{plot.Other, "In no routine"}, {plot.NoData, "No data"}} {
 		if slices.Contains(v.inks, k.Ink) {
 			v.Legend = append(v.Legend, k)
