@@ -44,3 +44,19 @@ func rounded(x float32) float64 {
 	}
 	return float64(int64(float32(x*1000)+0.5)) / 1000
 }
+
+func dot(a, b []float32) (sum float32) {
+	for i, v := range a {
+		sum += float32(v * b[i])
+	}
+	return sum
+}
+
+func total(values []float32) (sum float32) {
+	for _, v := range values {
+		sum += v
+	}
+	return sum
+}
+
+func mean(values []float32) float32 { return total(values) / float32(max(len(values), 1)) }

@@ -14,10 +14,14 @@ const (
 )
 
 const (
+	// successionScore is lower: it only has to show that two like kinds follow one another.
+	successionScore = 16
+	// shareNoise and rootNoise are the least variances of a 0/1 series and of the root of a count.
+	shareNoise, rootNoise = 0.01, 0.01
 	// absentShare is how small a routine's share must be, against its share when present.
 	absentShare = 0.15
 	// leastRateFactor is the smallest rise or fall that is worth telling.
-	leastRateFactor = 1.3
+	leastRateFactor = 1.25
 )
 
 // turns finds where routines appeared and ended.
@@ -35,7 +39,7 @@ func (m *miner) turns(kinds []*kind) (changes []Change) {
 				s.add(day, 0)
 			}
 		}
-		at := bounds(s.values, 0.01, turnScore)
+		at := bounds(s.values, shareNoise, turnScore)
 		for i := 1; i < len(at)-1; i++ {
 			before, after := mean(s.values[at[i-1]:at[i]]), mean(s.values[at[i]:at[i+1]])
 			if min(before, after) > absentShare*max(before, after) {
@@ -82,26 +86,38 @@ func (d *days) meanUses(some []int) float32 {
 	return ratio(total, len(some))
 }
 
-// rateChanges finds where the number of uses a day rose or fell, at once or slowly.
-func (m *miner) rateChanges() (changes []Change) {
-	d, s := &m.days, &m.series
+// rateChanges finds where the number of uses a day rose or fell, at once or slowly. It follows
+// shifts, which counts the habits that were kept on each day.
+func (m *miner) rateChanges() []Change {
 	// The root of a count varies as much on busy days as on quiet ones.
+	changes := m.rateChangesIn(func(day int) float32 { return sqrt(float32(m.days.uses[day]) + 0.375) })
+	if len(changes) == 0 && len(m.tracks) > 1 {
+		// When habits are skipped more and more, the size of those that remain is only noise.
+		changes = m.rateChangesIn(func(day int) float32 { return float32(m.kept[day]) })
+		// One bad week is a large step in so small a count, so only a trend is believed.
+		changes = slices.DeleteFunc(changes, func(c Change) bool { return !c.Gradual })
+	}
+	return changes
+}
+
+func (m *miner) rateChangesIn(amount func(day int) float32) (changes []Change) {
+	d, s := &m.days, &m.series
 	var sums [7]float32
 	var counts [7]int
 	s.reset()
-	for day, uses := range d.uses {
-		w := d.dates[day].Weekday()
-		s.add(day, sqrt(float32(uses)+0.375))
+	for day, w := range d.weekdays {
+		s.add(day, amount(day))
 		sums[w], counts[w] = sums[w]+s.values[day], counts[w]+1
 	}
 	if len(s.values) >= 8*7 { // with fewer weeks, a weekday's mean would take up part of the change
-		for day := range s.values {
-			w := d.dates[day].Weekday()
-			s.values[day] -= sums[w] / float32(counts[w])
+		for w, n := range counts {
+			sums[w] /= float32(max(n, 1))
+		}
+		for day, w := range d.weekdays {
+			s.values[day] -= sums[w]
 		}
 	}
-	const leastNoise = 0.01
-	whole := bestStep(s.values, leastNoise)
+	whole := bestStep(s.values, rootNoise)
 	if whole.score() < trendScore/2 {
 		return nil
 	}
@@ -120,11 +136,11 @@ func (m *miner) rateChanges() (changes []Change) {
 
 	// The best of all steps is flattered by about three variances, and a line is not.
 	if gain := trendGain(s.values); gain+float32(3*whole.noise) > whole.gain && gain > trendScore*whole.noise*slack {
-		ends := max(leastStretch, len(s.days)/4)
+		ends := max(leastStretch, len(s.days)/5)
 		add(whole.at, d.state(s.days[:ends]), d.state(s.days[len(s.days)-ends:]), true)
 		return changes
 	}
-	at := bounds(s.values, leastNoise, rateScore*slack)
+	at := bounds(s.values, rootNoise, rateScore*slack)
 	for i := 1; i < len(at)-1; i++ {
 		add(at[i], d.state(s.days[at[i-1]:at[i]]), d.state(s.days[at[i]:at[i+1]]), false)
 	}

@@ -25,11 +25,13 @@ type mark struct{ slot, uses uint16 }
 
 // days are one channel's days with data. A day is known by its index in dates.
 type days struct {
-	start int // the hour at which a day starts
-	dates []timeline.Date
-	uses  []int32 // on each day
-	marks []mark  // day by day
-	first []int32 // each day's first mark, and then the number of marks
+	start     int // the hour at which a day starts
+	dates     []timeline.Date
+	weekdays  []uint8
+	uses      []int32 // on each day
+	busyHours int     // the number of hours with a use, over all days
+	marks     []mark  // day by day
+	first     []int32 // each day's first mark, and then the number of marks
 
 	// One lane a day.
 	bins     lanes.Matrix // how busy each quarter of an hour was
@@ -40,22 +42,27 @@ type days struct {
 
 // busyness is what 0, 1, 2 or more uses in a quarter of an hour count for. The cap keeps one
 // frantic quarter from outweighing the rest of its day.
-var busyness = [...]float32{0, 1, 1.5, 1.5}
+var busyness = [...]float32{0, 1, 1.5}
 
 // gather reads a channel's boxes, which must be days.
 func (d *days) gather(boxes timeline.Boxes, start int) {
 	n := boxes.Len()
 	d.start, d.dates, d.marks = start, resized(d.dates, n), d.marks[:0]
-	d.uses, d.first = resized(d.uses, n), resized(d.first, n+1)
+	d.weekdays, d.uses, d.first = resized(d.weekdays, n), resized(d.uses, n), resized(d.first, n+1)
 	for i, at := range boxes.Starts {
 		d.dates[i] = at.Date()
+		d.weekdays[i] = uint8(d.dates[i].Weekday())
 		d.add(i, boxes.Uses(i), at)
 	}
 	d.bins.Reset(Bins, n)
+	d.busyHours = 0
 	for i := range n {
-		bin, uses := -1, 0
+		bin, uses := -hourBins, 0
 		for _, m := range d.of(i) {
 			if b := int(m.slot) / binSlots; b != bin {
+				if b/hourBins != bin/hourBins {
+					d.busyHours++
+				}
 				bin, uses = b, 0
 			}
 			uses += int(m.uses)
@@ -151,16 +158,27 @@ func resized[T any](s []T, n int) []T {
 	return s
 }
 
-// blur smooths a day's bins in place with a triangle that reaches the given number of bins to
-// either side, around the clock.
-func blur(x *[Bins]float32, reach int) {
-	const pad = 8
-	var ring [pad + Bins + pad]float32
-	for range reach {
-		copy(ring[pad:], x[:])
-		ring[pad-1], ring[pad+Bins] = x[Bins-1], x[0]
-		for i := range x {
-			x[i] = (ring[pad+i-1] + ring[pad+i+1] + (ring[pad+i] + ring[pad+i])) * 0.25
+// blur smooths a day's values in place, around the clock. Each pass reaches one value further.
+func blur(x []float32, passes int) {
+	for range passes {
+		first, last := x[0], len(x)-1
+		before, here := x[last], x[0]
+		for i, after := range x[1:] {
+			x[i], before, here = float32((before+after+(here+here))*0.25), here, after
 		}
+		x[last] = (before + first + (here + here)) * 0.25
 	}
 }
+
+// histogram counts some days' uses in each slot, capped as in a bin.
+func (d *days) histogram(some []int) (counts [slots]float32) {
+	for _, day := range some {
+		for _, m := range d.of(day) {
+			counts[m.slot] += busyness[min(int(m.uses), len(busyness)-1)]
+		}
+	}
+	return counts
+}
+
+// burst returns the mean number of marks in an hour that has any.
+func (d *days) burst() float32 { return max(1, ratio(len(d.marks), d.busyHours)) }

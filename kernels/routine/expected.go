@@ -1,6 +1,10 @@
 package routine
 
-import "github.com/hearth/hearth/kernels/timeline"
+import (
+	"math"
+
+	"github.com/hearth/hearth/kernels/timeline"
+)
 
 const (
 	// halfLife is the age in days at which a day counts half.
@@ -9,7 +13,9 @@ const (
 	outdated = 0.15
 	// leastShrink and mostShrink bound the days' worth of a wider mean that a narrower one starts with.
 	leastShrink, mostShrink = 0.5, 200
-	spill                   = 0.05
+	// spillDays is how many days' worth of its neighbours an hour takes in, since a habit near the
+	// hour's edge may fall on either side of it.
+	spillDays = 8
 )
 
 // tally is a weighted count of the days on which each hour had a use.
@@ -17,6 +23,9 @@ type tally struct {
 	used            [hours]float32
 	weight, squares float32 // of all the days
 }
+
+// days returns the number of equal days that would say as much.
+func (t *tally) days() float32 { return square(t.weight) / t.squares }
 
 func (t *tally) add(other *tally) {
 	for h, v := range other.used {
@@ -35,11 +44,11 @@ func (d *days) expected(changed timeline.Date) (chance [7][24]float64) {
 	var weekdays [7]tally
 	last := d.dates[len(d.dates)-1]
 	for day, date := range d.dates {
-		weight := exp(float32(date-last) * (0.6931 / halfLife))
+		weight := exp(float32(date-last) * (math.Ln2 / halfLife))
 		if date < changed {
 			weight *= outdated
 		}
-		t, hour := &weekdays[date.Weekday()], -1
+		t, hour := &weekdays[d.weekdays[day]], -1
 		t.weight, t.squares = t.weight+weight, t.squares+square(weight)
 		for _, m := range d.of(day) {
 			if h := int(m.slot) / hourSlots; h != hour {
@@ -58,67 +67,54 @@ func (d *days) expected(changed timeline.Date) (chance [7][24]float64) {
 		raw[h] = v / all.weight
 	}
 	for h, v := range raw {
-		// A habit near the hour's edge may fall on either side of it; this matters less with more days.
-		share := min(0.25, spill*100*all.squares/square(all.weight))
+		share := min(0.25, spillDays/all.days())
 		overall[h] = v + float32(share*((raw[(h+1)%hours]+raw[(h+hours-1)%hours])/2-v))
 	}
-	for p, part := range shrink(parts[:], &overall) {
-		for i, rates := range shrink(weekdays[p*5:min(p*5+5, 7)], &part) {
-			for h, rate := range rates {
-				hour := d.start + h
-				chance[(p*5+i+hour/hours)%7][hour%hours] = rounded(min(rate, 1))
-			}
+	shrink(parts[:], &overall)
+	shrink(weekdays[:5], &parts[0].used)
+	shrink(weekdays[5:], &parts[1].used)
+	for w := range weekdays {
+		for h, rate := range weekdays[w].used {
+			hour := d.start + h // a day's last hours lie on the next weekday
+			chance[(w+hour/hours)%7][hour%hours] = rounded(min(rate, 1))
 		}
 	}
 	return chance
 }
 
-// shrink returns the rates of some groups of days, each drawn toward the rates that they have in
-// common by the share of their scatter that chance accounts for.
-func shrink(groups []tally, common *[hours]float32) [][hours]float32 {
+// shrink replaces the tallies of some groups of days by their rates, each drawn toward the rates
+// that they have in common by the share of their scatter that chance accounts for.
+func shrink(groups []tally, common *[hours]float32) {
 	var all tally
 	for g := range groups {
 		all.add(&groups[g])
 	}
-	// Scatter is about (groups-1) in each hour if the groups are alike, and grows with the days if not.
-	var scatter, variance [hours]float32
-	var totalScatter, totalVariance, days float32
-	present := 0
-	for _, g := range groups {
-		if g.squares == 0 {
+	var scatter, chance, days, present float32
+	for g := range groups {
+		if group := &groups[g]; group.squares > 0 {
+			for h, v := range group.used {
+				scatter += float32(group.days() * square(v/group.weight-all.used[h]/all.weight))
+			}
+			days, present = days+group.days(), present+1
+		}
+	}
+	for _, v := range all.used {
+		chance += float32(v / all.weight * (1 - v/all.weight) * (present - 1))
+	}
+	// The scatter exceeds chance by a group's days over the days that the common rates are worth.
+	prior := float32(mostShrink)
+	if present > 1 && scatter > 1.1*chance {
+		prior = min(max(days/present*chance/(scatter-float32(1.1*chance)), leastShrink), mostShrink)
+	}
+	for g := range groups {
+		group := &groups[g]
+		if group.squares == 0 {
+			group.used = *common
 			continue
 		}
-		present++
-		n := square(g.weight) / g.squares
-		days += n
-		for h, v := range g.used {
-			scatter[h] += float32(n * square(v/g.weight-all.used[h]/all.weight))
+		own := group.days() / (group.days() + prior)
+		for h, v := range group.used {
+			group.used[h] = common[h] + float32(own*(v/group.weight-common[h]))
 		}
 	}
-	rates := make([][hours]float32, len(groups))
-	if present < 2 {
-		for g := range rates {
-			rates[g] = *common
-		}
-		return rates
-	}
-	for h, v := range all.used {
-		p := v / all.weight
-		variance[h] = float32(p*(1-p)*float32(present-1)) + 1e-4
-		totalScatter, totalVariance = totalScatter+scatter[h], totalVariance+variance[h]
-	}
-	for h := range hours {
-		// One hour says little by itself, so its excess is pooled with that of the whole day.
-		own := float32(0.3)
-		excess := float32(own*scatter[h]/variance[h]) + float32((1-own)*totalScatter/totalVariance) - 1
-		prior := min(max(days/float32(present)/max(excess, 1e-3), leastShrink), mostShrink)
-		for g, group := range groups {
-			rates[g][h] = common[h]
-			if group.squares > 0 {
-				n := square(group.weight) / group.squares
-				rates[g][h] += float32(n / (n + prior) * (group.used[h]/group.weight - common[h]))
-			}
-		}
-	}
-	return rates
 }

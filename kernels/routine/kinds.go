@@ -9,19 +9,38 @@ const (
 	leastKindDays = 4
 )
 
-// furtherEvidence is what a third or later kind needs: there are more chances of a false one.
-const furtherEvidence = 1.2
+const (
+	// furtherEvidence is what a third or later kind needs: there are more chances of a false one.
+	furtherEvidence = 1.8
+	// mostDoubt is the share of days that may be in doubt between kinds that count as distinct.
+	mostDoubt = 0.07
+	// faintGain is the gain in log-likelihood that independent hours reach in one home of 70.
+	faintGain = 3
+	// Faint kinds are sought in at least faintDays days with at most faintBurst marks to a busy hour.
+	faintDays, faintBurst = 60, 1.45
+)
 
 // findKinds clusters the days that have uses. It cuts a kind in two while the features show that
 // it holds two, and refines all kinds together after each cut.
 func (m *miner) findKinds(used []int) [][]int {
 	kinds := [][]int{used}
+	if len(used) < 2*leastKindDays {
+		return kinds
+	}
+	m.mixture.reset(&m.days, used)
+	first := m.splitter.examine(&m.days, used)
+	weekly := first.weekdays >= 1
+	more := m.cut(kinds, 0, first, 1, weekly)
+	if more == nil {
+		return m.faintKinds(used)
+	}
+	kinds = more
 	for k := 0; k < len(kinds) && len(kinds) < mostKinds; {
-		needed := float32(1)
-		if len(kinds) > 1 {
-			needed = furtherEvidence
+		if more = nil; len(kinds[k]) >= 2*leastKindDays {
+			e := m.splitter.examine(&m.days, kinds[k])
+			more = m.cut(kinds, k, e, furtherEvidence, weekly)
 		}
-		if more := m.cut(used, kinds, k, needed); more != nil {
+		if more != nil {
 			kinds = more
 		} else {
 			k++
@@ -30,41 +49,70 @@ func (m *miner) findKinds(used []int) [][]int {
 	// An early cut can pass through a routine. Its halves are then alike.
 	for len(kinds) > 2 {
 		fewer := join(kinds, func(a, b []int) bool {
-			return m.splitter.examine(&m.days, union(a, b)).evidence < 1
+			e := m.splitter.examine(&m.days, union(a, b))
+			return max(e.hours, e.weekdays) < 1
 		})
 		if fewer == nil {
 			break
 		}
-		kinds = slices.DeleteFunc(m.mixture.refine(&m.days, used, fewer), func(some []int) bool { return len(some) == 0 })
+		kinds = slices.DeleteFunc(m.refined(fewer, weekly), func(some []int) bool { return len(some) == 0 })
 	}
 	return kinds
 }
 
-// cut returns the kinds with kinds[k] cut in two, or nil if it is one routine.
-func (m *miner) cut(used []int, kinds [][]int, k int, needed float32) [][]int {
-	some := kinds[k]
-	if len(some) < 2*leastKindDays {
+// cut returns the kinds with kinds[k], which was just examined, cut in two, or nil if it is one routine.
+func (m *miner) cut(kinds [][]int, k int, e evidence, needed float32, weekly bool) [][]int {
+	var halves [][]int
+	byWeek := e.weekdays >= needed && e.weekdays > e.hours
+	switch {
+	case byWeek:
+		halves = m.splitter.alongWeekdays()
+	case e.hours >= needed:
+		halves = m.splitter.alongTies(&m.splitter.ties)
+	default:
 		return nil
 	}
-	p := m.splitter.examine(&m.days, some)
-	if p.evidence < needed {
-		return nil
-	}
-	more, far := append(slices.Clone(kinds), nil), m.splitter.sides(&m.days, some, p)
-	near, other := make([]int, 0, len(some)), make([]int, 0, len(some))
-	for i, day := range some {
-		if far(i) {
-			other = append(other, day)
-		} else {
-			near = append(near, day)
-		}
-	}
-	more[k], more[len(kinds)] = near, other
-	more = m.mixture.refine(&m.days, used, more)
-	if slices.ContainsFunc(more, func(some []int) bool { return len(some) < leastKindDays }) {
+	more := m.refined(slices.Concat(kinds[:k], halves, kinds[k+1:]), weekly || byWeek)
+	// Days that have nothing in common but missing a habit are no routine.
+	if slices.ContainsFunc(more, func(some []int) bool { return len(some) < leastKindDays || !byWeek && !m.days.standsOut(some) }) {
 		return nil
 	}
 	return more
+}
+
+// refined returns the kinds as the model that suits them leaves them.
+func (m *miner) refined(kinds [][]int, weekly bool) [][]int {
+	if m.mixture.refine(kinds, distinct()).doubt > mostDoubt {
+		m.mixture.refine(kinds, overlapping(weekly))
+	}
+	return m.mixture.kinds()
+}
+
+// faintKinds looks closer at days that were just examined and showed no clear cut. A kettle is
+// used a few times a day at loosely kept hours, so its kinds of day overlap, and only their
+// likelihood shows them. That test takes the hours of one routine to be independent, which does
+// not hold if uses come in bursts or a habit wanders.
+func (m *miner) faintKinds(used []int) [][]int {
+	one, s := [][]int{used}, &m.splitter
+	if len(used) < faintDays || m.days.burst() > faintBurst || s.wanders() || !m.days.standsOut(used) {
+		return one
+	}
+	// Drawing the rates this far toward the overall ones leaves a chance split almost no gain.
+	cautious, n := overlapping(false), float32(min(len(used), enoughDays))
+	cautious.rates, cautious.rounds = 1.1*sqrt(total(s.trust[:])/n), 10
+	alone := m.mixture.refine(one, cautious).likelihood
+	gain := (m.mixture.refine(s.alongTies(&s.correlations), cautious).likelihood - alone) * n / float32(len(used))
+	// Kinds most often differ in how busy they are, so that has a test of its own.
+	dispersion := s.dispersion(m.mixture.unseen)
+	if gain+float32(0.3*square(max(0, dispersion))) < faintGain {
+		return one
+	}
+	m.mixture.refine(m.mixture.kinds(), overlapping(false))
+	best := m.mixture.kinds()
+	if min(len(best[0]), len(best[1])) < leastKindDays {
+		return one
+	}
+	return best
 }
 
 // join returns the kinds with the first pair that is the same made one, or nil if there is none.

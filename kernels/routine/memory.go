@@ -145,7 +145,8 @@ func (m *channelMemory) keepChanges(c *Channel) {
 			}
 		}
 		if nearest >= 0 {
-			change.ID, old = old[nearest].ID, slices.Delete(old, nearest, nearest+1)
+			change.ID = old[nearest].ID
+			old = slices.Delete(old, nearest, nearest+1)
 		} else {
 			change.ID = freshChangeID(change, func(id string) bool {
 				return slices.ContainsFunc(slices.Concat(old, kept), func(o changeMemory) bool { return o.ID == id })

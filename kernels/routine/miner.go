@@ -26,7 +26,7 @@ type miner struct {
 	series         series
 	tracks         []track
 	sums           []float32
-	counts         []int32
+	kept           []int32 // the number of habits that were kept on each day
 	profile, bands lanes.Matrix
 	smoother       wavelet.Transform
 }
@@ -147,7 +147,7 @@ func (m *miner) spreadEmptyDays(clusters [][]int, idle []int) {
 	}
 	for day := len(d.dates) - 1; day >= 0; day-- {
 		if d.uses[day] > 0 {
-			latest[d.dates[day].Weekday()] = m.labels[day]
+			latest[d.weekdays[day]] = m.labels[day]
 		}
 	}
 	for day, date := range d.dates {

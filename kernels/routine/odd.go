@@ -8,7 +8,7 @@ const (
 	// rarely is the chance below which a day that misses all of a routine's habits does not fit it.
 	rarely = 0.05
 	// leastUsual is the fewest uses a day from which a quiet day can be told.
-	leastUsual = 3
+	leastUsual = 5
 )
 
 // misfits takes out of a kind the days that do not fit it, and returns them. Such a day has none

@@ -20,16 +20,17 @@ type habit struct {
 }
 
 const (
-	// A peak is a habit of its own if use drops to this share of it on the way to any higher one,
-	saddleShare = 0.72
+	// A peak is a habit of its own if use drops to saddleShare of it on the way to any higher one,
+	saddleShare = 0.68
 	// if that drop is this many standard errors,
-	saddleZ = 2.2
+	saddleZ = 2
 	// and if it stands this many above the day's background.
-	backgroundZ = 5
+	backgroundZ = 2.8
 	// A period is where use stands this far from the valleys beside it to its peak.
-	edgeShare = 0.25
+	edgeShare = 0.22
 	// evenF is the variance ratio up to which the hours of a day may all be alike.
-	evenF    = 2.6
+	evenF = 2.6
+	// peakBlur smooths a rate over about an hour.
 	peakBlur = 4
 )
 
@@ -37,7 +38,7 @@ const (
 	// A period of more than longSlots says little, so it is narrowed to its busier part.
 	longSlots = 4 * hourSlots
 	// leastProbability is how often a habit must happen, unless none happens twice as often.
-	leastProbability = 0.25
+	leastProbability = 0.2
 	// mostPeriods is as many as a person will read.
 	mostPeriods = 6
 )
@@ -66,21 +67,16 @@ func (d *days) standsOut(some []int) bool {
 
 // habits returns the times at which some days are active, in the order of the day.
 func (d *days) habits(some []int) []habit {
-	var fine [slots]float32
-	for _, day := range some {
-		for _, m := range d.of(day) {
-			fine[m.slot] += busyness[min(m.uses, 2)]
-		}
-	}
+	fine := d.histogram(some)
 	var rate [Bins]float32
 	for b := range rate {
 		rate[b] = fine[b*binSlots] + fine[b*binSlots+1] + fine[b*binSlots+2]
 	}
-	blur(&rate, peakBlur)
+	blur(rate[:], peakBlur)
 
 	var found []habit
 	best := 0
-	for _, h := range hillsOf(&rate) {
+	for _, h := range hillsOf(&rate, d.burst()) {
 		base := max(rate[h.from%Bins], rate[h.to%Bins])
 		s := span{h.from*binSlots + 1, h.to*binSlots + 1}
 		for share := float32(edgeShare); ; share += 0.15 {
@@ -108,7 +104,7 @@ func (d *days) habits(some []int) []habit {
 type hill struct{ from, peak, to int }
 
 // hillsOf returns the peaks that stand clear of their neighbours and of the background.
-func hillsOf(rate *[Bins]float32) []hill {
+func hillsOf(rate *[Bins]float32, burst float32) []hill {
 	at := func(bin int) float32 { return rate[bin%Bins] }
 	lowest := slices.Index(rate[:], slices.Min(rate[:]))
 	hills := make([]hill, 0, 24)
@@ -125,7 +121,9 @@ func hillsOf(rate *[Bins]float32) []hill {
 		hills = append(hills, h)
 	}
 	// A smoothed rate is a mean of about five counts, and the root of a count has a variance of 1/4.
-	z := func(high, low float32) float32 { return (sqrt(high) - sqrt(low)) * 3.2 }
+	// A burst's uses rise and fall together, and so count as one.
+	scale := 3.2 / sqrt(min(burst, 3))
+	z := func(high, low float32) float32 { return (sqrt(high) - sqrt(low)) * scale }
 	for len(hills) > 1 {
 		weakest, least := -1, float32(1)
 		for i := range hills[1:] {
@@ -150,7 +148,7 @@ func hillsOf(rate *[Bins]float32) []hill {
 	slices.Sort(byHour[:])
 	background, top := byHour[hours/4], slices.Max(rate[:])
 	return slices.DeleteFunc(hills, func(h hill) bool {
-		return at(h.peak) < top && z(at(h.peak), background)*1.41 < backgroundZ
+		return at(h.peak) < top && z(at(h.peak), background) < backgroundZ
 	})
 }
 

@@ -21,6 +21,9 @@ func Mine(home *timeline.Home, window timeline.Window, s Settings) (*Result, err
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
+	if err := s.checkBoxes(window); err != nil {
+		return nil, err
+	}
 	sources, start := sourcesOf(home, window)
 	r := &Result{Method: cmp.Or(s.Method, Default), DayStart: Clock(start * 60), Channels: make([]Channel, len(sources))}
 	if s.BoxHours != hours {

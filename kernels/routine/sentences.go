@@ -82,7 +82,7 @@ func (p Period) PartOfDay() string {
 		return "in the morning"
 	case middle < 13*60+30:
 		return "at midday"
-	case middle < 17*60:
+	case middle < 17*60+30:
 		return "in the afternoon"
 	}
 	return "in the evening"

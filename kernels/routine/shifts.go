@@ -19,22 +19,26 @@ const (
 		"add --input-timezone UTC if they are written without an offset."
 )
 
-// shiftedCopies reports whether two kinds are one routine at different dates: each habit of one is
-// near a habit of the other, and one kind gives way to the other.
+// shiftedCopies reports whether two kinds are one routine at different dates: one gives way to the
+// other on the same weekdays, and each habit of one is near a habit of the other.
 func (m *miner) shiftedCopies(a, b []int) bool {
-	s := &m.series
+	s, rest := &m.series, a
+	var weekdays [2][7]float32
 	s.reset()
-	for rest := a; len(s.days) == 0; {
-		for _, day := range union(a, b) {
-			if len(rest) > 0 && rest[0] == day {
-				s.add(day, 1)
-				rest = rest[1:]
-			} else {
-				s.add(day, 0)
-			}
+	for _, day := range union(a, b) {
+		if w := m.days.weekdays[day]; len(rest) > 0 && rest[0] == day {
+			s.add(day, 1)
+			rest, weekdays[0][w] = rest[1:], weekdays[0][w]+ratio(1, len(a))
+		} else {
+			s.add(day, 0)
+			weekdays[1][w] += ratio(1, len(b))
 		}
 	}
-	if bestStep(s.values, 0.01).score() < 16 {
+	var shared float32
+	for w := range 7 {
+		shared += min(weekdays[0][w], weekdays[1][w])
+	}
+	if shared < 0.5 || bestStep(s.values, shareNoise).score() < successionScore {
 		return false
 	}
 	near := func(some, others []habit) bool {
@@ -112,15 +116,17 @@ func (m *miner) shifts(kinds []*kind) []Change {
 		at := bounds(t.values, shiftNoise, shiftScore)
 		for i := 1; i < len(at)-1; i++ {
 			part, cut := t.values[at[i-1]:at[i+1]], at[i]-at[i-1]
-			minutes := median(part[cut:]) - median(part[:cut])
-			if abs(minutes) < leastShift || bestStep(part, shiftNoise).score() < shiftScore*persistence(part, cut) {
+			if bestStep(part, shiftNoise).score() < shiftScore*persistence(part, cut) {
 				continue
 			}
 			first, day, last := t.days[at[i-1]], t.days[at[i]], t.days[at[i+1]-1]
 			before, after := daysBetween(t.kind.days, first, day), daysBetween(t.kind.days, day, last+1)
-			if was, is := d.marksIn(before, t.window), d.marksIn(after, t.window); max(was, is) > 1.7*min(was, is) {
-				continue // one of two habits in the window began or stopped
+			// The median also moves when one of two habits in the window stops. The lag does not.
+			minutes, lag := median(part[cut:])-median(part[:cut]), float32(d.lag(before, after, t.window))
+			if abs(minutes) < leastShift || lag/minutes < 0.5 {
+				continue
 			}
+			minutes = (minutes + lag) / 2
 			t.kind.since = max(t.kind.since, day)
 			changes = append(changes, Change{
 				Date: d.dates[day], Kind: Shifted, Routine: t.kind.id, Minutes: wholeSlots(minutes),
@@ -134,16 +140,16 @@ func (m *miner) shifts(kinds []*kind) []Change {
 // commonShifts finds where every habit moved by the same amount, and takes that out of the tracks.
 func (m *miner) commonShifts(kinds []*kind, tracks []track) (changes []Change) {
 	d, s := &m.days, &m.series
-	m.sums, m.counts = resized(m.sums, len(d.dates)), resized(m.counts, len(d.dates))
+	m.sums, m.kept = resized(m.sums, len(d.dates)), resized(m.kept, len(d.dates))
 	for _, t := range tracks {
 		centre := mean(t.values)
 		for i, day := range t.days {
 			m.sums[day] += t.values[i] - centre
-			m.counts[day]++
+			m.kept[day]++
 		}
 	}
 	s.reset()
-	for day, count := range m.counts {
+	for day, count := range m.kept {
 		if count > 0 {
 			s.add(day, m.sums[day]/float32(count))
 		}
@@ -156,8 +162,15 @@ func (m *miner) commonShifts(kinds []*kind, tracks []track) (changes []Change) {
 		if !ok {
 			continue
 		}
-		c := Change{Date: d.dates[day], Kind: Shifted, Minutes: wholeSlots(minutes)}
-		if date, ok := d.clockChangeNear(part, at[i]-at[i-1]); ok && abs(abs(minutes)-60) <= 20 {
+		lag := float32(d.lag(part.days[:at[i]-at[i-1]], part.days[at[i]-at[i-1]:], span{0, slots}))
+		if abs(lag) < leastShift || lag/minutes < 0.5 {
+			continue
+		}
+		c := Change{Date: d.dates[day], Kind: Shifted, Minutes: wholeSlots(lag)}
+		if abs(lag-minutes) <= 20 { // then each corrects the other's chance error
+			c.Minutes = wholeSlots((lag + minutes) / 2)
+		}
+		if date, ok := d.clockChangeNear(part, at[i]-at[i-1]); ok && abs(abs(float32(c.Minutes))-60) <= 15 {
 			c.Date, c.Kind, c.Hint, c.Minutes = date, ClockShift, clockHint, 60*c.Minutes/max(c.Minutes, -c.Minutes)
 			day, _ = slices.BinarySearch(d.dates, date)
 		} else if len(kinds) == 1 {
@@ -203,7 +216,7 @@ func agreedShift(tracks []track, first, day, end int) (minutes float32, ok bool)
 		return 0, false
 	}
 	minutes /= weights
-	return minutes, abs(minutes) >= leastShift && !slices.ContainsFunc(moves, func(m move) bool {
+	return minutes, abs(minutes) >= leastShift/2 && !slices.ContainsFunc(moves, func(m move) bool {
 		return abs(m.minutes-minutes) > max(leastShift, 3.5*sqrt(m.variance))
 	})
 }
@@ -255,13 +268,25 @@ func (d *days) stateIn(some []int, window span) State {
 	return State{rounded(d.meanUses(some)), d.periods(habits, len(some))}
 }
 
-// marksIn returns the mean number of marks in a window.
-func (d *days) marksIn(some []int, window span) float32 {
-	total := 0
-	for _, day := range some {
-		total += len(within(d.of(day), window))
+// lag returns the minutes by which the uses in a window must move to turn some days most nearly
+// into others. Unlike a mean time, it is not pulled by the scattered uses around a habit.
+func (d *days) lag(before, after []int, window span) (minutes int) {
+	shape := func(some []int) [slots]float32 {
+		counts := d.histogram(some)
+		clear(counts[:window.from])
+		clear(counts[window.to:])
+		blur(counts[:], 8)
+		return counts
 	}
-	return ratio(total, len(some))
+	was, is := shape(before), shape(after)
+	var best float32
+	for lag := -farthestShift; lag <= farthestShift; lag++ {
+		cut := (lag + slots) % slots
+		if overlap := dot(was[:slots-cut], is[cut:]) + dot(was[slots-cut:], is[:cut]); overlap > best {
+			best, minutes = overlap, lag*slotMinutes
+		}
+	}
+	return minutes
 }
 
 // daysBetween returns those of some days from one day up to another.

@@ -1,12 +1,10 @@
 package routine
 
-import (
-	"github.com/hearth/hearth/kernels/lanes"
-)
+import "github.com/hearth/hearth/kernels/lanes"
 
 // Within one routine a habit may come early, come late or be missed, but that says nothing about
-// the rest of the day. So days hold more than one routine exactly when what happens at one time
-// of day foretells what happens at a distant time, or when the weekday foretells it.
+// the rest of the day. So days hold more than one routine when what happens at one time of day
+// foretells what happens at a distant time, or when the weekday foretells it.
 
 const (
 	// nearHours is how far apart two hours can be and still belong to one wandering habit.
@@ -17,121 +15,130 @@ const (
 	rareDays = 1
 	// enoughDays caps the evidence, so that years of history do not make routines of trifles.
 	enoughDays = 200
-
-	distantBase, distantSlope = 1.5, 2
-	weekBase, weekSlope       = 4.5, 1
+	// tiesZ is how many standard errors stronger than chance the ties between hours must be.
+	tiesZ = 4
 )
 
-// splitter looks for two kinds of day among some days.
+// splitter looks for two kinds of day in the features of some days.
 type splitter struct {
-	x      lanes.Matrix // their features, a lane each
-	links  lanes.Matrix // the z-scores of the correlations between distant hours
-	weight []float32
-	scores []float32
+	days    *days
+	some    []int
+	x       lanes.Matrix // their features, a lane each
+	links   lanes.Matrix // the matrix whose leading eigenvector is sought
+	members []float32
+	scores  []float32
 
-	mean, scale, trust [hours]float32 // of each feature; trust is near 0 for a rarely used hour
+	mean, scale  [hours]float32        // standardise a feature
+	trust        [hours]float32        // near 0 for an hour that is seldom used
+	correlations [hours][hours]float32 // below the diagonal
+	ties         [hours][hours]float32 // those between distant hours, and zero for the others
+	weekdays     [lanes.Width]float32  // the direction in which weekdays differ most
 }
 
-// proposal is a way to cut some days in two.
-type proposal struct {
-	evidence float32        // 1 is the most that chance gives
-	hours    [hours]float32 // the direction in which the kinds differ
-	weekdays [7]float32     // or the weekdays, if they are what tells
-	byWeek   bool
+// evidence says how strongly some days ask to be cut in two. Chance hardly ever gives 1.
+type evidence struct{ hours, weekdays float32 }
+
+// examine weighs the evidence for two kinds among some days. The other methods then cut those days.
+func (s *splitter) examine(d *days, some []int) evidence {
+	s.days, s.some = d, some
+	s.correlate()
+	return evidence{s.distantTies(), s.weekdayTies()}
 }
 
-// examine returns the best cut of some days.
-func (s *splitter) examine(d *days, some []int) proposal {
-	s.standardise(d, some)
-	distant, weekly := s.distantLinks(d, some), s.weekdayLinks(d, some)
-	if weekly.evidence > distant.evidence {
-		return weekly
+// correlate copies the days' features and finds the correlation of each pair of hours.
+func (s *splitter) correlate() {
+	n := float32(len(s.some))
+	s.x.Reset(hours, len(s.some))
+	s.members = resized(s.members, s.x.Stride)
+	for i := range s.some {
+		s.members[i] = 1
 	}
-	return distant
-}
-
-// standardise copies the days' features and finds the mean and spread of each.
-func (s *splitter) standardise(d *days, some []int) {
-	n := float32(len(some))
-	s.x.Reset(hours, len(some))
 	for h := range hours {
-		from, to := d.features.Row(h), s.x.Row(h)[:len(some)]
-		var sum, squares float32
-		for i, day := range some {
-			v := from[day]
-			to[i], sum, squares = v, sum+v, squares+square(v)
+		from, to := s.days.features.Row(h), s.x.Row(h)[:len(s.some)]
+		for i, day := range s.some {
+			to[i] = from[day]
 		}
-		spread := max(0, squares-square(sum)/n)
-		s.mean[h], s.scale[h], s.trust[h] = sum/n, 1/sqrt(spread+rareDays), spread/(spread+rareDays)
+	}
+	lanes.Dots(s.mean[:], s.x, s.members)
+	for b := range hours {
+		row, sum := s.correlations[b][:b+1], s.mean[b]
+		lanes.Dots(row, s.x.Slice(0, b+1), s.x.Row(b))
+		spread := max(0, row[b]-square(sum)/n)
+		s.mean[b], s.scale[b], s.trust[b] = sum/n, 1/sqrt(spread+rareDays), spread/(spread+rareDays)
+		for a, product := range row {
+			row[a] = (product - float32(sum*s.mean[a])) * s.scale[a] * s.scale[b]
+		}
 	}
 }
 
-// distantLinks weighs the correlations between hours that no single habit spans. Their leading
-// eigenvalue is the evidence, and its vector the direction.
-func (s *splitter) distantLinks(d *days, some []int) (p proposal) {
-	var rate [Bins]float32
-	s.weight = resized(s.weight, d.bins.Stride)
-	for _, day := range some {
-		s.weight[day] = 1
+// distantTies weighs the correlations between hours that no single habit spans.
+func (s *splitter) distantTies() float32 {
+	high, low := s.relief()
+	n := float32(len(s.some) - 1)
+	var own, near, distant, chance, chanceSquares float32
+	for b := range hours {
+		own += square(s.trust[b])
+		valley := high[b]
+		for a := b - 1; a >= 0; a-- {
+			r := s.correlations[b][a]
+			if b-a > nearHours || b-a > 1 && valley < valleyDepth*min(high[a], high[b]) {
+				trust := float32(s.trust[a] * s.trust[b])
+				distant, chance, chanceSquares = distant+square(r), chance+trust, chanceSquares+square(trust)
+			} else {
+				near, r = near+square(r)-float32(s.trust[a]*s.trust[b])/n, 0
+			}
+			s.ties[b][a], valley = r, min(valley, low[a])
+		}
 	}
-	lanes.Dots(rate[:], d.bins, s.weight)
-	blur(&rate, 1)
-	var high, low [hours]float32
+	if chance < 1e-6 {
+		return 0
+	}
+	// Ties between near hours make chance ties between distant ones come in blocks. And the
+	// fewer the pairs, the longer the tail of their sum.
+	spread := float32(sqrt(2*chanceSquares)*(1+2*max(0, near)/own)) + 1
+	return (float32(distant*n) - chance) / (spread * (tiesZ - 1.4*max(0, 1-n/120))) * min(1, float32(enoughDays)/n)
+}
+
+// relief returns the highest and the lowest smoothed rate of use within each hour.
+func (s *splitter) relief() (high, low [hours]float32) {
+	var rate [Bins]float32
+	s.members = resized(s.members, s.days.bins.Stride)
+	for _, day := range s.some {
+		s.members[day] = 1
+	}
+	lanes.Dots(rate[:], s.days.bins, s.members)
+	blur(rate[:], 1)
 	for h := range hours {
 		q := rate[h*hourBins:][:hourBins]
 		high[h], low[h] = max(q[0], q[1], q[2], q[3]), min(q[0], q[1], q[2], q[3])
 	}
-
-	n, z := float32(len(some)), sqrt(float32(min(len(some), enoughDays)))
-	s.links.Reset(hours, hours)
-	var products, partners [hours]float32
-	for b := 2; b < hours; b++ {
-		lanes.Dots(products[:], s.x.Slice(0, b-1), s.x.Row(b))
-		valley := low[b-1]
-		for a := b - 2; a >= 0; a-- {
-			if b-a > nearHours || valley < valleyDepth*min(high[a], high[b]) {
-				link := (products[a] - float32(n*s.mean[a]*s.mean[b])) * s.scale[a] * s.scale[b] * z
-				s.links.Data[a*hours+b], s.links.Data[b*hours+a] = link, link
-				noise := float32(s.trust[a] * s.trust[b])
-				partners[a], partners[b] = partners[a]+noise, partners[b]+noise
-			}
-			valley = min(valley, low[a])
-		}
-	}
-	// Chance alone gives a random matrix an eigenvalue of twice the root of a row's variance.
-	var sum, squares float32
-	for _, v := range partners {
-		sum, squares = sum+v, squares+square(v)
-	}
-	chance := distantBase + float32(distantSlope*sqrt(squares/max(sum, 1e-6)))
-	p.evidence = leading(p.hours[:], s.links) / chance
-	for h := range p.hours {
-		p.hours[h] *= s.scale[h]
-	}
-	return p
+	return high, low
 }
 
-// weekdayLinks weighs the correlations between weekdays and hours.
-func (s *splitter) weekdayLinks(d *days, some []int) (p proposal) {
+// weekdayTies weighs the correlations between weekdays and hours by their largest singular value.
+func (s *splitter) weekdayTies() float32 {
 	var z [7][hours]float32
 	var count [7]int
-	s.weight = resized(s.weight, 7*s.x.Stride)
-	for i, day := range some {
-		w := d.dates[day].Weekday()
-		s.weight[w*s.x.Stride+i] = 1
+	s.members = resized(s.members, 7*s.x.Stride)
+	for i, day := range s.some {
+		w := int(s.days.weekdays[day])
+		s.members[w*s.x.Stride+i] = 1
 		count[w]++
 	}
-	n, present := len(some), 0
+	present := 0
 	for w := range z {
-		if count[w] == 0 {
+		if count[w] < 3 {
 			continue
 		}
 		present++
-		lanes.Dots(z[w][:], s.x, s.weight[w*s.x.Stride:])
-		root := sqrt(ratio(min(n, enoughDays), count[w]))
+		lanes.Dots(z[w][:], s.x, s.members[w*s.x.Stride:])
+		root := sqrt(ratio(min(len(s.some), enoughDays), count[w]) * min(1, ratio(enoughDays, len(s.some))))
 		for h := range hours {
 			z[w][h] = (z[w][h] - float32(float32(count[w])*s.mean[h])) * s.scale[h] * root
 		}
+	}
+	if present < 2 {
+		return 0
 	}
 	s.links.Reset(lanes.Width, lanes.Width)
 	for a := range z {
@@ -140,48 +147,96 @@ func (s *splitter) weekdayLinks(d *days, some []int) (p proposal) {
 			s.links.Data[a*lanes.Width+b], s.links.Data[b*lanes.Width+a] = link, link
 		}
 	}
-	var direction [lanes.Width]float32
-	var free float32
-	for _, t := range s.trust {
-		free += t
+	largest := sqrt(max(0, leading(s.weekdays[:], s.links)))
+	for w, n := range count {
+		s.weekdays[w] /= sqrt(float32(max(n, 1)))
 	}
-	chance := 2 + float32(weekSlope*(sqrt(free)+sqrt(float32(present-1))))
-	p.evidence, p.byWeek = sqrt(max(0, leading(direction[:], s.links)))/chance, true
-	for w := range p.weekdays {
-		p.weekdays[w] = direction[w] / sqrt(float32(max(count[w], 1)))
-	}
-	return p
+	// Chance gives about the sum of the roots of the matrix's two sizes.
+	return largest / (1.5 + sqrt(total(s.trust[:])) + sqrt(float32(present-1)))
 }
 
-// sides returns, for each of the days last examined, whether it lies on the far side of the cut.
-// The cut is 2-means along the proposal's direction.
-func (s *splitter) sides(d *days, some []int, p proposal) func(i int) bool {
-	s.scores = resized(s.scores, s.x.Stride)
-	if p.byWeek {
-		for i, day := range some {
-			s.scores[i] = p.weekdays[d.dates[day].Weekday()]
-		}
-	} else {
-		lanes.WeightedSum(s.scores, s.x, p.hours[:])
-	}
-	scores := s.scores[:len(some)]
-	cut := mean(scores)
-	for range 5 {
-		var sums [2]float32
-		above := 0
-		for _, v := range scores {
-			if v > cut {
-				sums[1], above = sums[1]+v, above+1
-			} else {
-				sums[0] += v
+// wanders reports whether two near hours are so closely tied that a habit must move between them.
+func (s *splitter) wanders() bool {
+	limit := 4 / sqrt(float32(min(len(s.some), enoughDays)))
+	for b := 1; b < hours; b++ {
+		for _, r := range s.correlations[b][max(0, b-2):b] {
+			if abs(r) > limit {
+				return true
 			}
 		}
-		if above == 0 || above == len(scores) {
+	}
+	return false
+}
+
+// dispersion returns by how many standard errors a day that is busy at one time tends to be busy
+// at others, if some unseen days without any use are counted in.
+func (s *splitter) dispersion(unseen float32) float32 {
+	n := float32(len(s.some))
+	lost := n * unseen / (n + unseen) // what leaving those days out takes from a sum of products
+	var squares [hours]float32
+	var sum, variance float32
+	for b := range hours {
+		squares[b] = s.correlations[b][b]/square(s.scale[b]) + float32(lost*square(s.mean[b]))
+		for a := range b - 1 {
+			sum += s.correlations[b][a]/(s.scale[a]*s.scale[b]) + float32(lost*s.mean[a]*s.mean[b])
+			variance += float32(squares[a] * squares[b])
+		}
+	}
+	return sum * sqrt(min(n+unseen, float32(enoughDays))/(variance+1e-6))
+}
+
+// alongTies cuts the days along the direction in which the given correlations are strongest.
+func (s *splitter) alongTies(ties *[hours][hours]float32) [][]int {
+	s.links.Reset(hours, hours)
+	for b := range hours {
+		for a, r := range ties[b][:b] {
+			s.links.Data[a*hours+b], s.links.Data[b*hours+a] = r, r
+		}
+	}
+	var direction [hours]float32
+	leading(direction[:], s.links)
+	for h := range direction {
+		direction[h] *= s.scale[h]
+	}
+	s.scores = resized(s.scores, s.x.Stride)
+	lanes.WeightedSum(s.scores, s.x, direction[:])
+	return twoMeans(s.some, s.scores[:len(s.some)])
+}
+
+// alongWeekdays cuts the week in two.
+func (s *splitter) alongWeekdays() [][]int {
+	s.scores = resized(s.scores, len(s.some))
+	for i, day := range s.some {
+		s.scores[i] = s.weekdays[s.days.weekdays[day]]
+	}
+	return twoMeans(s.some, s.scores)
+}
+
+// twoMeans parts some days into those with low and those with high scores.
+func twoMeans(some []int, scores []float32) [][]int {
+	cut, sum, above := mean(scores), total(scores), 0
+	for range 5 {
+		high, before := float32(0), above
+		above = 0
+		for _, v := range scores {
+			if v > cut {
+				high, above = high+v, above+1
+			}
+		}
+		if above == before || above == len(scores) {
 			break
 		}
-		cut = (sums[0]/float32(len(scores)-above) + sums[1]/float32(above)) / 2
+		cut = ((sum-high)/float32(len(scores)-above) + high/float32(max(above, 1))) / 2
 	}
-	return func(i int) bool { return scores[i] > cut }
+	low, high := make([]int, 0, len(some)), make([]int, 0, len(some))
+	for i, day := range some {
+		if scores[i] > cut {
+			high = append(high, day)
+		} else {
+			low = append(low, day)
+		}
+	}
+	return [][]int{low, high}
 }
 
 // leading finds the largest eigenvalue of a symmetric matrix by power iteration, and sets v to
@@ -189,7 +244,7 @@ func (s *splitter) sides(d *days, some []int, p proposal) func(i int) bool {
 func leading(v []float32, m lanes.Matrix) (value float32) {
 	var buffer [hours]float32
 	next := buffer[:len(v)]
-	// Start from the strongest row. A shift by its length keeps a negative eigenvalue from winning.
+	// Start from the longest row. A shift by its length keeps a negative eigenvalue from winning.
 	var shift float32
 	for r := range v {
 		if length := dot(m.Row(r), m.Row(r)); length > shift {
@@ -217,18 +272,4 @@ func leading(v []float32, m lanes.Matrix) (value float32) {
 		}
 	}
 	return value
-}
-
-func dot(a, b []float32) (sum float32) {
-	for i, v := range a {
-		sum += float32(v * b[i])
-	}
-	return sum
-}
-
-func mean(values []float32) (sum float32) {
-	for _, v := range values {
-		sum += v
-	}
-	return sum / float32(max(len(values), 1))
 }

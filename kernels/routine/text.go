@@ -46,7 +46,7 @@ func (c *Channel) write(b *strings.Builder, daily bool) {
 			fmt.Fprintf(b, "  %-3s %s\n", r.ID, r.Sentence())
 			continue
 		}
-		fmt.Fprintf(b, "  %-3s %s (%s), it is used\n", r.ID, r.When(), count(len(r.Days), "day"))
+		fmt.Fprintf(b, "  %-3s %s (%s) it is in use\n", r.ID, r.When(), count(len(r.Days), "day"))
 		for _, p := range r.Periods {
 			fmt.Fprintf(b, "        %s\n", p.Phrase())
 		}
