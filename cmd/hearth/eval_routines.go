@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -125,9 +126,15 @@ func (c *evalRoutinesCmd) read(ctx context.Context) ([]evalRoutinesData, error) 
 	if err != nil {
 		return nil, err
 	}
+	for _, channels := range truths {
+		maps.DeleteFunc(channels, func(name string, _ score.Truth) bool {
+			selects := func(pattern string) bool { return timeline.Matches(pattern, name) }
+			return name != "" && len(c.Reading.Channel) > 0 && !slices.ContainsFunc(c.Reading.Channel, selects)
+		})
+	}
 	known := slices.DeleteFunc(logs, func(log *timeline.Log) bool { return len(truths[log.Household]) == 0 })
 	if len(known) < len(logs) || len(known) < len(truths) {
-		fmt.Fprintf(os.Stderr, "The log has %d households and the truth %d; %d are in both.\n", len(logs), len(truths), len(known))
+		fmt.Fprintf(os.Stderr, "The log has %d households and the truth %d; %d can be scored.\n", len(logs), len(truths), len(known))
 	}
 	return []evalRoutinesData{{"log", len(known), func(i int) (*timeline.Log, map[string]score.Truth) {
 		return known[i], truths[known[i].Household]

@@ -2,6 +2,7 @@ package generated
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,8 +13,8 @@ import (
 )
 
 // ReadTruth reads a file with the columns date and routine, and perhaps household and channel. It
-// returns the truth by household and channel. A routine may have any name, and an empty one leaves
-// its day out. A truth file is an event table, so it may be saved in any way that one may.
+// returns the truth by household and channel, which is "" if none is named. A routine may have any
+// name, and an empty one leaves its day out. The file may be saved in any way that events may.
 func ReadTruth(ctx context.Context, path, household string, order archive.DateOrder) (map[string]map[string]score.Truth, error) {
 	sources, err := archive.Files(path)
 	if err != nil {
@@ -23,6 +24,9 @@ func ReadTruth(ctx context.Context, path, household string, order archive.DateOr
 		Household: household, DateOrder: order,
 		Map: map[archive.Role]string{archive.Time: "date", archive.Value: "routine"},
 	})
+	if errors.Is(err, archive.ErrNoHousehold) {
+		return nil, fmt.Errorf("%s has no household column, and the log has several: add one, or give --household", path)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("a truth file has the columns household, channel, date and routine: %w", err)
 	}
@@ -45,6 +49,9 @@ func truthsOf(log *timeline.Log) (map[string]score.Truth, error) {
 		name := strings.ToLower(strings.TrimSpace(e.Value))
 		if name == "" {
 			continue
+		}
+		if strings.EqualFold(strings.TrimSpace(e.Channel), "routine") { // the column's name, for want of a channel
+			e.Channel = ""
 		}
 		if !slices.Contains(names[e.Channel], name) {
 			names[e.Channel] = append(names[e.Channel], name)
