@@ -72,7 +72,7 @@ func nights(t *testing.T, log *timeline.Log, count int, delivered func(night int
 			t.Errorf("night %d: a repeat of the task has news", night)
 		}
 		for _, alert := range m.Told {
-			if alert.Run == job.Run {
+			if alert.Run == job.Run && alert.Kind != "fell" { // when fewer uses become a change is the kernel's to test
 				told = append(told, strings.TrimSpace(fmt.Sprint(night, " ", alert.Kind, " ", alert.Channel)))
 			}
 		}

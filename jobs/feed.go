@@ -189,7 +189,8 @@ func (f *feeder) openNext(ctx context.Context) error {
 	if shard.counts, err = f.Store.SealShard(ctx, f.id, shard.n); err == nil {
 		shard.stored = true // by an earlier feeder
 	} else if errors.Is(err, bucket.ErrNotFound) {
-		shard.unsent, shard.counts.Unchanged, err = f.Store.Roster(ctx, f.id, shard.n)
+		shard.unsent, shard.counts.Gone, err = f.Store.Roster(ctx, f.id, shard.n)
+		shard.counts.Unchanged = shard.counts.Gone
 	}
 	if err != nil {
 		return err
@@ -249,7 +250,7 @@ func (f *feeder) accept(r report) {
 	}
 	if shard.heard = time.Now(); r.Erased {
 		shard.erased = append(shard.erased, r.Household)
-		shard.counts.Unchanged++
+		shard.counts.Add(storage.Counts{Unchanged: 1, Gone: 1})
 		return
 	}
 	shard.outcomes = append(shard.outcomes, r.Outcome)

@@ -40,6 +40,7 @@ type pace struct {
 	lease     time.Duration // that an owner may go without renewing
 	reconcile time.Duration // between looks for runs to start or carry on
 	stall     time.Duration // without news of a shard before its tasks are checked
+	poll      time.Duration // between looks at an empty queue
 	retry     time.Duration // before a first retry; it doubles from there
 }
 
@@ -47,7 +48,7 @@ type pace struct {
 func New(store *storage.Store, queue *Queue, log *slog.Logger) *Fleet {
 	return &Fleet{
 		Store: store, Queue: queue, log: log, now: time.Now, metrics: newMetrics(),
-		pace: pace{lease: 15 * time.Second, reconcile: 5 * time.Second, stall: 10 * time.Second, retry: time.Second},
+		pace: pace{lease: 15 * time.Second, reconcile: 5 * time.Second, stall: 10 * time.Second, poll: 100 * time.Millisecond, retry: time.Second},
 	}
 }
 

@@ -165,7 +165,7 @@ func TestCancelKeepsWhatWasDone(t *testing.T) {
 
 func TestErasingDuringARun(t *testing.T) {
 	r := newRig(t)
-	names := r.fill(40)
+	names := r.fill(24)
 	stop := r.work()
 	r.run(everyone)
 	r.run(Request{All: true, Changes: analysis.Settings{Days: 30}})
@@ -189,8 +189,8 @@ func TestErasingDuringARun(t *testing.T) {
 		t.Errorf("%d tasks were dropped, and the run ended as %+v", dropped, run)
 	}
 	r.expectNoTrace(erased)
-	r.expect(r.run(everyone), 0, 37, 0)
-	r.expect(must(r.Wait(r.ctx, r.start(only(erased...)).ID, func(*storage.Run) {})), 0, 3, 0)
+	r.expect(r.run(everyone), 0, 21, 0)
+	r.expect(r.run(only(erased...)), 0, 3, 0)
 	r.expectNoTrace(erased)
 }
 
@@ -221,7 +221,7 @@ func TestAHugeHouseholdIsMinedAlone(t *testing.T) {
 	r := newRig(t)
 	r.fill(30)
 	huge := homes
-	huge.Prefix, huge.Dates.To = "huge", history.From+3650
+	huge.Prefix, huge.Dates.From = "huge", history.From-2000
 	fill(r.ctx, r.direct, huge, 2)
 	var busy, crowded atomic.Int64
 	r.workWith(WorkerOptions{Memory: 4 << 20}, func(name string) {

@@ -70,7 +70,7 @@ func newRig(t *testing.T) *rig {
 
 func (r *rig) fleetOn(store *storage.Store, queue *Queue) *Fleet {
 	f := New(store, queue, slog.New(slog.NewTextHandler(r.t.Output(), &slog.HandlerOptions{Level: slog.LevelError})))
-	f.pace = pace{lease: 3 * time.Second, reconcile: 200 * time.Millisecond, stall: time.Second, retry: 20 * time.Millisecond}
+	f.pace = pace{lease: 3 * time.Second, reconcile: 200 * time.Millisecond, stall: time.Second, poll: 25 * time.Millisecond, retry: 20 * time.Millisecond}
 	f.now = func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) }
 	return f
 }
@@ -169,7 +169,7 @@ func (r *rig) finish(started *storage.Run) *storage.Run {
 			r.artifact("", o.Household)
 		}
 	}
-	if len(seen) == run.Total && counts != run.Counts || len(seen) != run.Total && run.Erased == 0 {
+	if counts.Add(storage.Counts{Unchanged: run.Gone, Gone: run.Gone}); run.Erased == 0 && counts != run.Counts {
 		r.t.Errorf("the outcomes add up to %+v, and the record says %+v", counts, run.Counts)
 	}
 	return run

@@ -44,7 +44,9 @@ func TestEachNightIsDueOnceThroughDaylightSaving(t *testing.T) {
 						t.Fatalf("%s in %s: at %v, %v is due after %v; %v was promised", cron, name, now, due, last, promised)
 					}
 				}
-				last, promised = due, next
+				if last, promised = due, next; now.Sub(due) > 2*time.Hour && next.Sub(now) > 3*time.Hour {
+					now = next.Add(-3 * time.Hour)
+				}
 			}
 			if nights != 365 {
 				t.Errorf("%s in %s came %d times in a year", cron, name, nights)

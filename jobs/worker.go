@@ -114,7 +114,7 @@ func (w *Worker) Run(ctx context.Context) error {
 }
 
 func (w *Worker) configs() []asynq.Config {
-	const poll = 100 * time.Millisecond
+	poll := w.pace.poll
 	configs := []asynq.Config{
 		{Queues: map[string]int{runsQueue: 1}, Concurrency: feederSlots, TaskCheckInterval: poll},
 		{Queues: map[string]int{expressQueue: 1}, Concurrency: min(expressSlots, w.options.Concurrency), TaskCheckInterval: poll},

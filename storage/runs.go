@@ -36,7 +36,8 @@ type Counts struct {
 	Mined     int `json:"mined"`
 	Unchanged int `json:"unchanged"`
 	Failed    int `json:"failed"`
-	Silent    int `json:"silent"` // among the three above
+	Silent    int `json:"silent"`         // among the three above
+	Gone      int `json:"gone,omitempty"` // erased before their turn; among the unchanged
 	Alerts    int `json:"alerts"`
 }
 
@@ -49,6 +50,7 @@ func (c *Counts) Add(other Counts) {
 	c.Unchanged += other.Unchanged
 	c.Failed += other.Failed
 	c.Silent += other.Silent
+	c.Gone += other.Gone
 	c.Alerts += other.Alerts
 }
 

@@ -110,7 +110,10 @@ func (c *enqueueCmd) request(ctx context.Context, fleet *jobs.Fleet) (request jo
 	request = jobs.Request{All: c.All, Households: c.Households}
 	switch {
 	case c.Failed != "":
-		request, err = fleet.RetryRequest(ctx, c.Failed)
+		var run *storage.Run
+		if run, err = findRun(ctx, fleet.Store, c.Failed); err == nil {
+			request, err = fleet.RetryRequest(ctx, run.ID)
+		}
 	case c.Names != "":
 		request.Households, err = appendNamesIn(c.Households, c.Names)
 	case c.All:

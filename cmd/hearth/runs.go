@@ -171,6 +171,9 @@ func printRun(ctx context.Context, store *storage.Store, run *storage.Run) error
 		fmt.Printf(", %d not done", left)
 	}
 	fmt.Printf(".\n%s", experimentNote(run))
+	if run.Gone > 0 {
+		fmt.Printf("Erased, and so left alone: %d.\n", run.Gone)
+	}
 	if run.Silent > 0 {
 		fmt.Printf("Silent for longer than usual: %d.\n", run.Silent)
 	}
