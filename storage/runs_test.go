@@ -115,7 +115,7 @@ func TestOutcomesThatComeAfterAnErasureLoseTheName(t *testing.T) {
 	if index := b.index(); !slices.Equal(index, []string{"here1"}) || len(alerts)+len(causes) > 0 || counts.Settled() != 2 {
 		t.Errorf("left are %q, %v and %v, counted as %+v", index, alerts, causes, counts)
 	}
-	run, err = b.Run(ctx, run.ID)
+	run, err = b.Store.Run(ctx, run.ID)
 	b.ok(err)
 	if diff := cmp.Diff([]string{"ingest: the details were erased", "export: no room"}, run.Problems); diff != "" {
 		t.Error(diff)
@@ -125,7 +125,7 @@ func TestOutcomesThatComeAfterAnErasureLoseTheName(t *testing.T) {
 func TestARunsNameCannotLeaveItsFolder(t *testing.T) {
 	b := newRunBook(t)
 	for _, id := range []string{"", "..", "../state", "20250101-000000-x/../y", "20250101-000000-none"} {
-		if _, err := b.Run(t.Context(), id); !errors.Is(err, ErrNoRun) {
+		if _, err := b.Store.Run(t.Context(), id); !errors.Is(err, ErrNoRun) {
 			t.Errorf("%q gave %v", id, err)
 		}
 	}
