@@ -14,38 +14,6 @@ import (
 	"github.com/hearth/hearth/kernels/timeline"
 )
 
-// polarsIngest does the same job in the two ways that polars offers, and prints the seconds that
-// the faster took. Starting Python is not counted, and polars does not sync what it writes.
-const polarsIngest = `
-import os, sys, time
-from concurrent.futures import ThreadPoolExecutor
-import polars as pl
-
-source, out = sys.argv[1:]
-
-def read():
-    table = pl.read_csv(source, infer_schema=False)
-    return table.with_columns(pl.col("time").str.to_datetime("%Y-%m-%dT%H:%M:%SZ", time_zone="UTC", cache=False))
-
-def partitioned():
-    read().write_parquet(f"{out}/partitioned", partition_by="household")
-
-def one_by_one():
-    def write(item):
-        (household,), rows = item
-        os.makedirs(f"{out}/each/{household}")
-        rows.write_parquet(f"{out}/each/{household}/events.parquet")
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(write, read().partition_by("household", as_dict=True).items()))
-
-def seconds(job):
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
-
-print(min(seconds(partitioned), seconds(one_by_one)))
-`
-
 // BenchmarkIngest takes a CSV file into an empty directory. If HEARTH_PYTHON names an interpreter
 // with polars, it also reports how many times as fast as polars that is.
 func BenchmarkIngest(b *testing.B) {
@@ -63,7 +31,7 @@ func BenchmarkIngest(b *testing.B) {
 				}
 				if python != "" {
 					b.StopTimer()
-					output, err := exec.Command(python, "-c", polarsIngest, source, b.TempDir()).CombinedOutput()
+					output, err := exec.Command(python, "testdata/timing.py", source, b.TempDir()).CombinedOutput()
 					seconds, _ := strconv.ParseFloat(strings.TrimSpace(string(output)), 64)
 					if err != nil || seconds == 0 {
 						b.Fatalf("%v: %s", err, output)
