@@ -232,7 +232,7 @@ func FoldsNames(b Bucket) bool {
 
 // removeEmpty removes a folder and its parents for as long as they are empty, as on S3.
 func (d *Dir) removeEmpty(path string) {
-	for len(path) > len(d.root) && syscall.Rmdir(path) == nil {
+	for path != d.root && syscall.Rmdir(path) == nil {
 		path = filepath.Dir(path)
 	}
 }

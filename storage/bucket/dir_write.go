@@ -13,7 +13,6 @@ import (
 	"runtime"
 	"strconv"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -26,6 +25,7 @@ type dirWriter struct {
 	// A goroutine waits here rather than in the file lock, where it would hold a thread.
 	stripes [lockStripes]sync.Mutex
 	swept   sync.Once
+	disk    disk
 }
 
 // Put implements Bucket.
@@ -48,20 +48,23 @@ func (d *Dir) write(ctx context.Context, key string, r io.Reader, when Condition
 	}
 	d.swept.Do(func() { d.sweepDrafts(24 * time.Hour) })
 	draft := d.path(privateFolder + "/drafts/" + rand.Text())
-	version, err := Version(""), fill(draft, r)
-	if err == nil {
-		version, err = d.publish(draft, key, when)
+	d.disk.writers.Add(1)
+	defer d.disk.writers.Add(-1)
+	var version Version
+	var folders madeFolders
+	if err = d.fill(draft, r, &folders); err == nil {
+		version, err = d.publish(draft, key, when, &folders)
 	}
 	if err != nil {
 		_ = os.Remove(draft)
 		return "", err
 	}
-	return version, syncFolder(filepath.Dir(path))
+	return version, d.disk.syncFolders(append(folders.parents, filepath.Dir(path))...)
 }
 
-func fill(path string, r io.Reader) error {
+func (d *Dir) fill(path string, r io.Reader, folders *madeFolders) error {
 	var f *os.File
-	err := inFolder(path, func() (err error) {
+	err := folders.create(path, func() (err error) {
 		f, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		return err
 	})
@@ -69,12 +72,12 @@ func fill(path string, r io.Reader) error {
 		return err
 	}
 	if _, err = io.Copy(f, r); err == nil {
-		err = f.Sync()
+		err = d.disk.sync(f)
 	}
 	return errors.Join(err, f.Close())
 }
 
-func (d *Dir) publish(draft, key string, when Condition) (Version, error) {
+func (d *Dir) publish(draft, key string, when Condition, folders *madeFolders) (Version, error) {
 	unlock, err := d.lock(key)
 	if err != nil {
 		return "", err
@@ -95,7 +98,7 @@ func (d *Dir) publish(draft, key string, when Condition) (Version, error) {
 	if err != nil {
 		return "", err
 	}
-	return describe(key, info).Version, inFolder(path, func() error { return rename(draft, path) })
+	return describe(key, info).Version, folders.create(path, func() error { return rename(draft, path) })
 }
 
 // stampAfter makes sure that a file's time is later than earlier, however coarse the file
@@ -117,7 +120,7 @@ func (d *Dir) lock(key string) (unlock func(), err error) {
 	stripe := int(crc32.ChecksumIEEE([]byte(key)) % lockStripes)
 	d.stripes[stripe].Lock()
 	file := flock.New(d.path(privateFolder+"/lock-"+strconv.Itoa(stripe)), flock.SetPermissions(0o666))
-	if err := inFolder(file.Path(), file.Lock); err != nil {
+	if err := new(madeFolders).create(file.Path(), file.Lock); err != nil {
 		d.stripes[stripe].Unlock()
 		return nil, err
 	}
@@ -127,30 +130,34 @@ func (d *Dir) lock(key string) (unlock func(), err error) {
 	}, nil
 }
 
-// inFolder runs an action that creates path, making its folder if that turns out to be missing.
-// It tries again because a Delete may remove the new folder while it is still empty.
-func inFolder(path string, create func() error) error {
-	err := create()
+// madeFolders makes folders as they are needed, and notes their parents, which must then be synced.
+type madeFolders struct{ parents []string }
+
+// create runs an action that creates path, making its folder if that turns out to be missing. It
+// tries again because a Delete may remove the new folder while it is still empty.
+func (m *madeFolders) create(path string, action func() error) error {
+	err := action()
 	for try := 0; try < 16 && errors.Is(err, fs.ErrNotExist); try++ {
-		if err = makeFolder(filepath.Dir(path)); err == nil {
-			err = create()
+		if err = m.make(filepath.Dir(path)); err == nil {
+			err = action()
 		}
 	}
 	return err
 }
 
-func makeFolder(path string) error {
+func (m *madeFolders) make(path string) error {
 	parent := filepath.Dir(path)
 	err := os.Mkdir(path, 0o777)
 	if errors.Is(err, fs.ErrNotExist) && parent != path {
-		if err = makeFolder(parent); err == nil {
+		if err = m.make(parent); err == nil {
 			err = os.Mkdir(path, 0o777)
 		}
 	}
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return syncFolder(parent)
+	m.parents = append(m.parents, parent)
+	return nil
 }
 
 // rename waits for readers on Windows, which cannot replace a file that is open.
@@ -159,22 +166,6 @@ func rename(from, to string) error {
 	for wait := time.Millisecond; runtime.GOOS == "windows" && errors.Is(err, fs.ErrPermission) && wait < 2*time.Second; wait *= 2 {
 		time.Sleep(wait)
 		err = os.Rename(from, to)
-	}
-	return err
-}
-
-func syncFolder(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil // it has no such call
-	}
-	f, err := os.Open(path)
-	if err == nil {
-		defer f.Close()
-		err = f.Sync()
-	}
-	// The folder may be gone again, and some network file systems cannot sync one.
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
-		return nil
 	}
 	return err
 }
@@ -245,5 +236,5 @@ func (d *Dir) removeFolder(ctx context.Context, name string) (removed int, err e
 		return 0, err
 	}
 	d.removeEmpty(filepath.Dir(path))
-	return removed, syncFolder(filepath.Dir(path))
+	return removed, d.disk.syncFolders(filepath.Dir(path))
 }

@@ -20,7 +20,7 @@ func BenchmarkIngest(b *testing.B) {
 	for _, c := range []struct {
 		name             string
 		households, days int
-	}{{"1000 half years", 1000, 182}, {"20000 single days", 20_000, 1}} {
+	}{{"1000 half years", 1000, 182}, {"5000 single days", 5000, 1}} {
 		b.Run(c.name, func(b *testing.B) {
 			source := exportOf(b, c.households, c.days)
 			python, polars := os.Getenv("HEARTH_PYTHON"), 0.0
