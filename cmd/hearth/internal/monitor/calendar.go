@@ -39,7 +39,7 @@ func (v *channelView) calendar() []month {
 				class, title = ink.Class(), labels[ink]
 			}
 			if slices.ContainsFunc(v.Quiet, func(q routine.QuietDay) bool { return q.Date == d }) {
-				title += ", unusually quiet"
+				class, title = class+" quiet", title+", unusually quiet"
 			}
 			if slices.ContainsFunc(v.Changes, func(c routine.Change) bool { return c.Date == d }) {
 				class, title = class+" changed", title+", a change"
@@ -64,7 +64,7 @@ const (
 	longDate    = "2 January 2006"
 )
 
-// history lists every change and the latest gaps and quiet days, the latest first.
+// history lists every change, and then the latest gaps and quiet days, each with the latest first.
 func history(c *routine.Channel) (list []happening, leftOut int) {
 	for _, gap := range c.Gaps {
 		text := gap.From.Time(time.UTC).Format(longDate) + " has no data."
@@ -76,14 +76,13 @@ func history(c *routine.Channel) (list []happening, leftOut int) {
 	for _, q := range c.Quiet {
 		list = append(list, happening{q.Date, "Quiet", "warn", q.Sentence()})
 	}
-	latestFirst := func(a, b happening) int { return cmp.Compare(b.Date, a.Date) }
-	slices.SortStableFunc(list, latestFirst)
+	slices.SortStableFunc(list, func(a, b happening) int { return cmp.Compare(b.Date, a.Date) })
 	list, leftOut = head(shownLapses, list), max(0, len(list)-shownLapses)
-	for _, change := range c.Changes {
-		list = append(list, happening{change.Date, kindName(string(change.Kind)), "busy", change.Sentence()})
+	var changes []happening
+	for _, change := range slices.Backward(c.Changes) {
+		changes = append(changes, happening{change.Date, kindName(string(change.Kind)), "busy", change.Sentence()})
 	}
-	slices.SortStableFunc(list, latestFirst)
-	return list, leftOut
+	return append(changes, list...), leftOut
 }
 
 // kindName writes "clock_shift" as "Clock shift".

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"encoding/base64"
 	"html/template"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -44,7 +45,7 @@ var web = sync.OnceValue(func() kit {
 		"icon":   func() template.URL { return template.URL(iconURL) },
 
 		"comma": humanize.Comma, "count": count, "counted": counted, "rounded": rounded, "percent": percent, "width": width, "level": level,
-		"date": date, "minutes": minutes, "sentence": sentence, "stressTimes": stressTimes, "join": strings.Join,
+		"date": date, "minutes": minutes, "sentence": sentence, "prose": prose, "base": filepath.Base, "join": strings.Join,
 		"hours": func() []string { return strings.Fields("00 03 06 09 12 15 18 21") },
 		"ink":   plot.InkOf, "moment": moment, "length": length, "kind": kindName,
 		"household": func(name string) string { return householdURL(name, "", nil) },

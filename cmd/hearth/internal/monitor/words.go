@@ -88,11 +88,15 @@ func sentence(phrase string) string {
 	return phrase + "."
 }
 
-var clockTimes = regexp.MustCompile(`(\d\d:\d\d)-(\d\d:\d\d)`)
+var (
+	clockTimes = regexp.MustCompile(`(\d\d:\d\d)-(\d\d:\d\d)`)
+	commands   = regexp.MustCompile("`([^`]+)`|\\B(--[a-z][a-z-]+)")
+)
 
-// stressTimes makes the periods in a sentence stand out, and keeps each on one line.
-func stressTimes(text string) template.HTML {
-	return template.HTML(clockTimes.ReplaceAllString(template.HTMLEscapeString(text), `<b class="tight">$1–$2</b>`))
+// prose sets text that was written for a terminal: periods stand out, and commands and flags are code.
+func prose(text string) template.HTML {
+	text = clockTimes.ReplaceAllString(template.HTMLEscapeString(text), `<b class="tight">$1–$2</b>`)
+	return template.HTML(commands.ReplaceAllString(text, `<code>$1$2</code>`))
 }
 
 func capital(text string) string {

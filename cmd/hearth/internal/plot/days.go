@@ -78,7 +78,7 @@ func Timeline(title string, dates timeline.Dates, spans iter.Seq2[Span, Ink]) *F
 		if inks[cell] == NoData {
 			return NoData, 0
 		}
-		return inks[cell], 1
+		return inks[cell], 0.85
 	})
 }
 
