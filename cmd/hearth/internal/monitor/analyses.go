@@ -22,6 +22,9 @@ const (
 func drawAnalysis(a *analysis.Artifact, home *timeline.Home, channels channelChoice) (template.HTML, error) {
 	switch result := a.Result.(type) {
 	case *routine.Result:
+		if result.BoxHours != 0 { // the pictures are all of days
+			break
+		}
 		view, err := viewRoutines(a.Header, result, home, channels)
 		if err != nil {
 			return "", err

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unique"
 
 	"github.com/hearth/hearth/jobs/analysis"
 	"github.com/hearth/hearth/storage"
@@ -40,8 +39,8 @@ type entry struct {
 
 func newEntry(o storage.Outcome) *entry {
 	e := &entry{
-		Name: o.Household, Status: unique.Make(o.Status).Value(), At: o.At.UTC(), LastEvent: o.LastEvent.UTC(),
-		Silent: o.Silent, Cause: o.Cause, Error: o.Error, silentChannels: o.SilentChannels, folded: strings.ToLower(o.Household),
+		Name: o.Household, Status: o.Status, At: o.At.UTC(), LastEvent: o.LastEvent.UTC(), Silent: o.Silent,
+		Cause: o.Cause, Error: o.Error, silentChannels: o.SilentChannels, folded: strings.ToLower(o.Household),
 	}
 	for _, name := range analysis.Names() {
 		e.Headline = cmp.Or(e.Headline, o.Headlines[string(name)])

@@ -44,12 +44,14 @@ var web = sync.OnceValue(func() kit {
 		"script": func() template.JS { return template.JS(script) },
 		"icon":   func() template.URL { return template.URL(iconURL) },
 
-		"comma": humanize.Comma, "count": count, "counted": counted, "rounded": rounded, "percent": percent, "width": width, "level": level,
-		"date": date, "minutes": minutes, "sentence": sentence, "prose": prose, "base": filepath.Base, "join": strings.Join,
-		"hours": func() []string { return strings.Fields("00 03 06 09 12 15 18 21") },
-		"ink":   plot.InkOf, "moment": moment, "length": length, "kind": kindName,
+		"comma": humanize.Comma, "count": count, "counted": counted, "rounded": rounded, "percent": percent,
+		"date": date, "moment": moment, "length": length, "minutes": minutes,
+		"sentence": sentence, "prose": prose, "kind": kindName, "describe": rule.Describe,
+		"width": width, "level": level, "ink": plot.InkOf,
+		"join": strings.Join, "base": filepath.Base, "likeliest": likeliest,
+
+		"hours":     func() []string { return strings.Fields("00 03 06 09 12 15 18 21") },
 		"household": func(name string) string { return householdURL(name, "", nil) },
-		"describe":  rule.Describe, "likeliest": likeliest,
 	}
 	file := "default-src 'none'; base-uri 'none'; img-src data:; style-src " + hashSource(style)
 	return kit{

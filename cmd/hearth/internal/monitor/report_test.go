@@ -125,6 +125,14 @@ func TestADayThatIsNotOverIsNotCalledUnusual(t *testing.T) {
 	}
 }
 
+func TestProse(t *testing.T) {
+	got := prose("<i> 07:05-07:50, a--b: run `hearth show --json` with --until.")
+	const want = `&lt;i&gt; <b class="tight">07:05–07:50</b>, a--b: run <code>hearth show --json</code> with <code>--until</code>.`
+	if got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
 func BenchmarkDraw(b *testing.B) {
 	h := minedHousehold(b, 0)
 	for b.Loop() {

@@ -120,7 +120,7 @@ func (g grid) figure(title string, marks *boxes, paint func(cell int) (ink Ink, 
 		}
 	}
 
-	f := newFigure(title, min(max(days, 1)*rowPixels, 1100))
+	f := newFigure(title, min(max(days, 1)*rowPixels, 730))
 	f.add(marks)
 	clockAxis(&f.plot.X, g.dayStart)
 	f.plot.Y.Min, f.plot.Y.Max = 0, float64(max(days, 1))
