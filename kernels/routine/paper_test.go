@@ -80,6 +80,7 @@ func TestPublishedPipelinesRefuse(t *testing.T) {
 		{Method: routine.APUPM, Wavelet: "db3"}:  `--wavelet "db3" is not one of haar,`,
 		{Method: routine.APUPM, Bands: 9}:        "--bands 9: give 1 to 8",
 		{Method: routine.FFT, Coefficients: 769}: "--coefficients 769: give 1 to 768",
+		{Method: routine.FFT, BoxHours: 1}:       "12000 time boxes",
 	} {
 		if _, err := routine.Mine(home, window, s); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %s", s, err, want)
