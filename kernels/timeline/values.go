@@ -3,7 +3,6 @@ package timeline
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -32,11 +31,12 @@ func (m meaning) observed() bool { return m.class != empty && m.class != unobser
 
 func meaningsOf(words, ignore []string) []meaning {
 	meanings := make([]meaning, len(words))
+	grouping := groupingMark(words)
 	var spellings Dictionary
 	var firstSpelt []uint32
 	for code, word := range words {
 		word = strings.TrimSpace(word)
-		m := meaning{same: uint32(code), number: parseNumber(word)}
+		m := meaning{same: uint32(code), number: parseGrouped(word, grouping)}
 		switch {
 		case m.number == 0:
 			m.class = off
@@ -86,22 +86,3 @@ func classOfWord(lower string) class {
 	return text
 }
 
-// parseNumber reads a number with a decimal point or comma, or returns NaN. Of two different
-// marks the last is the decimal one, and a mark that repeats groups thousands.
-func parseNumber(s string) float64 {
-	if s == "" || !strings.Contains("+-.,0123456789", s[:1]) {
-		return math.NaN()
-	}
-	if comma := strings.LastIndexByte(s, ','); comma >= 0 {
-		if comma > strings.LastIndexByte(s, '.') && strings.Count(s, ",") == 1 {
-			s = strings.Replace(strings.ReplaceAll(s, ".", ""), ",", ".", 1)
-		} else {
-			s = strings.ReplaceAll(s, ",", "")
-		}
-	}
-	x, err := strconv.ParseFloat(s, 64)
-	if err != nil || math.IsInf(x, 0) {
-		return math.NaN()
-	}
-	return x
-}
