@@ -19,7 +19,10 @@ func formatArtifacts(artifacts []*analysis.Artifact, asJSON bool) (printed []byt
 			if err != nil {
 				return nil, err
 			}
-			printed = append(append(printed, line...), '\n')
+			if i > 0 {
+				line = append(printed, line...)
+			}
+			printed = append(line, '\n')
 			continue
 		}
 		if i > 0 {

@@ -25,7 +25,7 @@ const (
 	Situations Name = "situations"
 )
 
-// Result is what a kernel found. It encodes as a JSON object.
+// Result is what a kernel found. It encodes as a JSON object with at least one field.
 type Result interface {
 	// Text describes the result for a person, in lines that end with a newline.
 	Text() string

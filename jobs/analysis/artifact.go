@@ -3,6 +3,7 @@ package analysis
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/hearth/hearth/kernels/timeline"
 )
@@ -44,12 +45,22 @@ func (a *Artifact) MarshalJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := json.Marshal(a.Result)
-	if err != nil || len(body) == len("{}") {
-		return head, err
+	// The result's opening brace lands on the header's closing one, and becomes the comma.
+	seam := len(head) - 1
+	text, err := appendResult(head[:seam], a.Result)
+	if err != nil {
+		return nil, err
 	}
-	head[len(head)-1] = ','
-	return append(head, body[1:]...), nil
+	text[seam] = ','
+	return text, nil
+}
+
+func appendResult(b []byte, result Result) ([]byte, error) {
+	if fast, ok := result.(interface{ AppendJSON([]byte) ([]byte, error) }); ok {
+		return fast.AppendJSON(slices.Grow(b, 8<<10)) // room for one channel's routines
+	}
+	body, err := json.Marshal(result)
+	return append(b, body...), err
 }
 
 // UnmarshalJSON reads a stored artifact.
