@@ -28,9 +28,9 @@ type builder struct {
 	err      error // ends the file
 	errLine  int64
 
-	name    []byte // scratch
-	padded  []string
-	regroup regrouper
+	name, wideName []byte // scratch
+	padded         []string
+	regroup        regrouper
 }
 
 type event struct {
@@ -132,8 +132,7 @@ func (b *builder) add(cells []string) bool {
 	}
 
 	first := len(b.events)
-	e := event{time: at.Nanos, offset: at.Offset, household: household}
-	if reason = b.addEvents(e, cells); reason != "" {
+	if reason = b.addEvents(at, household, cells); reason != "" {
 		b.events = b.events[:first]
 		b.reject(reason, "")
 		return false
@@ -206,41 +205,49 @@ func (b *builder) household(cells []string) (code uint32, ok bool) {
 }
 
 // addEvents appends a row's events: one for its channel and value, and one for each wide cell.
-func (b *builder) addEvents(e event, cells []string) Reason {
+func (b *builder) addEvents(at timeline.Stamp, household uint32, cells []string) Reason {
 	s := b.schema
-	channel := s.fixed.channel
-	if len(s.channel) == 1 && channel == "" {
-		channel = cells[s.channel[0]]
+	name := s.fixed.channel
+	if len(s.channel) == 1 && name == "" {
+		name = cells[s.channel[0]]
 	} else if len(s.channel) > 0 {
-		channel = b.joinChannel(cells)
+		name = b.joinChannel(cells)
 	}
 	if s.long {
-		if e.channel = b.channels.code(channel); e.channel == emptyWord {
-			return NoChannel
-		}
+		channel, value := b.channels.code(name), emptyWord
 		if s.value >= 0 {
-			e.value = b.values.code(cells[s.value])
+			value = b.values.code(cells[s.value])
 		}
-		if e.channel == invalidWord || e.value == invalidWord {
+		if channel == emptyWord {
+			return NoChannel
+		} else if channel == invalidWord || value == invalidWord {
 			return NotUTF8
 		}
-		b.events = append(b.events, e)
-		channel = ""
+		b.addEvent(at, household, channel, value)
+		name = ""
 	}
-	for i, column := range s.wide {
-		if e.value = b.values.code(cells[column.index]); e.value == emptyWord {
+	for i := range s.wide {
+		column := &s.wide[i]
+		channel, value := b.wideCodes[i], b.values.code(cells[column.index])
+		if value == emptyWord {
 			continue // a pivoted table leaves a cell empty where nothing happened
 		}
-		if e.channel = b.wideCodes[i]; channel != "" {
-			b.name = append(append(append(b.name[:0], trim(channel)...), '.'), column.channel...)
-			channel, e.channel = view(b.name[:len(b.name)-len(column.channel)-1]), b.channels.code(view(b.name))
+		if name != "" {
+			b.wideName = append(append(append(b.wideName[:0], trim(name)...), '.'), column.channel...)
+			channel = b.channels.code(view(b.wideName))
 		}
-		if e.channel == invalidWord || e.value == invalidWord {
+		if channel == invalidWord || value == invalidWord {
 			return NotUTF8
 		}
-		b.events = append(b.events, e)
+		b.addEvent(at, household, channel, value)
 	}
 	return ""
+}
+
+func (b *builder) addEvent(at timeline.Stamp, household, channel, value uint32) {
+	b.events = append(b.events, event{})
+	e := &b.events[len(b.events)-1] // filled in place: copying a fresh event would stall on its fields
+	e.time, e.offset, e.household, e.channel, e.value = at.Nanos, at.Offset, household, channel, value
 }
 
 // joinChannel names a channel by several cells, such as a device and its attribute.
@@ -273,7 +280,7 @@ func (b *builder) setEnds(first int, end timeline.Stamp) {
 func (b *builder) addLabel(label string, start, end timeline.Stamp) {
 	household, ok := b.household(nil)
 	if value := b.values.code(label); ok && value != invalidWord {
-		b.events = append(b.events, event{start.Nanos, household, b.channels.code(timeline.Labels), value, start.Offset})
+		b.addEvent(start, household, b.channels.code(timeline.Labels), value)
 		b.setEnds(len(b.events)-1, end)
 		b.homes[household].events++
 	}

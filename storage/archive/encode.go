@@ -301,7 +301,7 @@ func (e *encoder) chunk(encoding format.Encoding, words []string, statistics for
 // worth undoing at every read. The first group decides for all, as parquet-go reads a column with
 // one codec throughout.
 func (e *encoder) pack(pages [2][]byte) bool {
-	const smallest = 1024
+	const smallest = 32 << 10 // below this, a request costs more than its bytes
 	size := len(pages[0]) + len(pages[1])
 	if e.first == nil && size < smallest || e.first != nil && e.first[len(e.chunks)].MetaData.Codec != format.Zstd {
 		return false

@@ -186,7 +186,12 @@ func clockAfterDate(s string) (clock, Reason) {
 
 // parseClock reads all of s as a time of day, with any AM or PM and offset.
 func parseClock(s string) (clock, Reason) {
-	hour, minute, second, s := cutHMS(s)
+	var hour, minute, second int
+	if len(s) >= 8 && s[2] == ':' && s[5] == ':' {
+		hour, minute, second, s = pair(s, 0), pair(s, 3), pair(s, 6), s[8:]
+	} else {
+		hour, minute, second, s = cutLooseClock(s)
+	}
 	if hour|minute|second < 0 {
 		return clock{}, BadTime
 	}
@@ -213,11 +218,8 @@ func parseClock(s string) (clock, Reason) {
 	return c, ""
 }
 
-// cutHMS reads 07:05:10, 7:05, 07.05.10 or 070510. One of the numbers is negative if it cannot.
-func cutHMS(s string) (hour, minute, second int, rest string) {
-	if len(s) >= 8 && s[2] == ':' && s[5] == ':' {
-		return pair(s, 0), pair(s, 3), pair(s, 6), s[8:]
-	}
+// cutLooseClock reads 7:05:10, 7:05, 07.05.10 or 070510. One of the numbers is negative if it cannot.
+func cutLooseClock(s string) (hour, minute, second int, rest string) {
 	hour, digits := number(s)
 	switch s = s[digits:]; {
 	case digits == 6:

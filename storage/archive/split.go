@@ -2,7 +2,6 @@ package archive
 
 import (
 	"bufio"
-	"encoding/binary"
 	"encoding/csv"
 	"math/bits"
 	"strings"
@@ -52,7 +51,12 @@ func (s *splitter) splitLine() {
 	end := len(text)
 scan:
 	for i := start; i < len(text); i += 8 {
-		word := load8(text[i:])
+		var word uint64
+		if len(text)-i >= 8 {
+			word = load8(text[i:])
+		} else {
+			word = load8(text[i:] + "\x00\x00\x00\x00\x00\x00\x00")
+		}
 		a, b := word^separators, word^(ones*'\n')
 		// The top bit of each byte that is zero in a or in b.
 		for hits := ^((a&low7+low7|a)&(b&low7+low7|b) | low7); hits != 0; hits &= hits - 1 {
@@ -69,16 +73,6 @@ scan:
 		end--
 	}
 	s.cells = append(cells, text[start:end])
-}
-
-// load8 returns the first eight bytes of s, the first lowest, padded with zeros.
-func load8(s string) (word uint64) {
-	if len(s) >= 8 {
-		return binary.LittleEndian.Uint64([]byte(s[:8]))
-	}
-	var padded [8]byte
-	copy(padded[:], s)
-	return binary.LittleEndian.Uint64(padded[:])
 }
 
 // unwrap drops the quotes around cells, and reports whether that is all the row needs.

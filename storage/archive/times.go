@@ -43,24 +43,34 @@ func cellAt(cells []string, index int) string {
 	return trim(cells[index])
 }
 
+const isoDate = len("2025-03-03T")
+
 // timeReader reads the times of one batch.
 type timeReader struct {
 	order   DateOrder
 	horizon int64
 	votes   dateVotes
 
-	lastDate     [3]int // rows mostly share the date of the one before
+	// Rows mostly share the date of the one before.
+	lastDate     [3]int
 	lastMidnight int64
+	lastSpelling [2]uint64 // of lastDate and the mark after it, if that was as in 2025-03-03T
 }
 
 // read returns a row's time, or why it has none that can be used.
 func (r *timeReader) read(c *timeColumns, cells []string, line int64) (at timeline.Stamp, reason Reason) {
-	var day clock // with the offset, if the clock is still to be moved by it
-	if c.date < 0 {
-		day, reason = r.dateTime(c, trim(cells[c.time]), line)
+	var day clock
+	if cell := cells[c.time]; len(cell) > isoDate && load8(cell) == r.lastSpelling[0] && load8(cell[isoDate-8:]) == r.lastSpelling[1] && r.lastSpelling[0] != 0 && c.date < 0 {
+		if day, reason = parseClock(cell[isoDate:]); reason != "" {
+			day, reason = r.dateTime(c, trim(cell), line)
+		} else {
+			day.nanos += r.lastMidnight
+		}
+	} else if c.date < 0 {
+		day, reason = r.dateTime(c, trim(cell), line)
 	} else if day, reason = r.dateTime(c, trim(cells[c.date]), line); reason == "" {
 		var within clock
-		within, reason = c.clock(trim(cells[c.time]))
+		within, reason = c.clock(trim(cell))
 		day = clock{day.nanos - day.nanos%dayNanos + within.nanos, within.offset}
 	}
 	if reason != "" {
@@ -163,6 +173,10 @@ func (r *timeReader) dateTime(c *timeColumns, cell string, line int64) (clock, R
 			return clock{}, ClockAhead
 		}
 		r.lastDate, r.lastMidnight = civil, time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).UnixNano()
+		r.lastSpelling = [2]uint64{}
+		if date.form == settled && len(cell) > isoDate && len(cell)-len(rest) == isoDate-1 && !isDigit(rest[0]) {
+			r.lastSpelling = [2]uint64{load8(cell), load8(cell[isoDate-8:])}
+		}
 	}
 	return clock{r.lastMidnight + within.nanos, within.offset}, ""
 }

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"encoding/binary"
 	"math"
 	"strings"
 	"unicode"
@@ -19,8 +20,14 @@ const (
 type words struct {
 	list   []string
 	index  map[string]uint32
-	recent [256]uint32 // by a weak hash: most columns hold a few words, and this spares them the map
+	recent [128]recentWord // most columns hold a few short words, and this spares them the map
 	tidy   func(string) string
+}
+
+// recentWord knows a cell by its length and its two ends, which are all of one up to 16 bytes.
+type recentWord struct {
+	head, tail   uint64
+	length, code uint32
 }
 
 func (w *words) reset() {
@@ -29,28 +36,41 @@ func (w *words) reset() {
 	}
 	clear(w.index)
 	clear(w.list)
-	w.list, w.recent = append(w.list[:0], ""), [256]uint32{}
+	w.list, w.recent = append(w.list[:0], ""), [len(w.recent)]recentWord{}
 }
 
 // code returns the number of a cell, which it does not retain.
 func (w *words) code(cell string) uint32 {
+	var head, tail uint64
 	n := len(cell)
-	if n == 0 {
+	switch {
+	case n >= 8:
+		head, tail = load8(cell), load8(cell[n-8:])
+	case n >= 4:
+		head, tail = load4(cell), load4(cell[n-4:])
+	case n > 0:
+		head = uint64(cell[0]) | uint64(cell[n/2])<<8 | uint64(cell[n-1])<<16
+	default:
 		return emptyWord
 	}
-	slot := &w.recent[byte(n)*29+cell[0]*7+cell[n/2]*59+cell[max(n-2, 0)]*11+cell[n-1]]
-	if w.list[*slot] == cell {
-		return *slot
+	const golden = 0x9e3779b97f4a7c15
+	slot := &w.recent[(head*golden+tail+uint64(n))*golden>>57]
+	if slot.head == head && slot.tail == tail && slot.length == uint32(n) && (n <= 16 || w.list[slot.code] == cell) {
+		return slot.code
 	}
 	code, ok := w.index[cell]
 	if !ok {
 		code = w.add(strings.Clone(cell))
 	}
 	if code != invalidWord {
-		*slot = code
+		*slot = recentWord{head, tail, uint32(n), code}
 	}
 	return code
 }
+
+// load8 and load4 return the first bytes of s, the first lowest.
+func load8(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
+func load4(s string) uint64 { return uint64(binary.LittleEndian.Uint32([]byte(s[:4]))) }
 
 func (w *words) add(cell string) uint32 {
 	code := invalidWord
