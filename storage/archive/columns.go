@@ -133,7 +133,7 @@ func (c *chooser) field(role Role, usual []string) (field, bool) {
 	for _, key := range usual {
 		for _, f := range c.fields {
 			if key != "" && keyOf(f.name) == key && f.value != "" {
-				return field{strings.Clone(f.name), strings.Clone(f.value)}, true
+				return field{value: strings.Clone(f.value), from: f.from}, true
 			}
 		}
 	}
@@ -144,7 +144,7 @@ func (c *chooser) field(role Role, usual []string) (field, bool) {
 func (c *chooser) fix(role Role, usual []string) string {
 	f, ok := c.field(role, usual)
 	if ok {
-		c.schema.notes = append(c.schema.notes, Column{role, f.name + "= outside the rows"})
+		c.schema.notes = append(c.schema.notes, Column{role, f.from})
 	}
 	return f.value
 }
@@ -203,7 +203,12 @@ func (c *chooser) chooseTimes() error {
 		return fmt.Errorf("no column holds a date and a time of day; %s: give --map time=COLUMN", c.listing())
 	}
 	cells := c.profile(s.start.time)
-	if _, mapped := c.mapped[Date]; mapped || !cells.moments() && !cells.mostly(shapeDate) {
+	if _, mapped := c.mapped[Date]; !mapped && c.mapped[Time] == nil && isDates(cells) && !cells.daytime {
+		// Spreadsheets and data frames write a date as its midnight.
+		if clocks := c.takeByContent(isClocks); clocks >= 0 {
+			s.start.date, s.start.time = s.start.time, clocks
+		}
+	} else if mapped || !cells.moments() && !cells.mostly(shapeDate) {
 		if s.start.date = c.take(Date, dateNames, isDates); s.start.date < 0 && !mapped && isClocks(cells) {
 			s.start.date = c.takeByContent(isDates)
 		}
@@ -241,7 +246,7 @@ func (c *chooser) findStart() int {
 	if _, mapped := c.mapped[Time]; mapped || index >= 0 {
 		return index
 	}
-	if index = c.find(dateNames, isMoments); index >= 0 && c.profile(index).varies && c.find(usual, anything) < 0 {
+	if index = c.find(dateNames, isMoments); index >= 0 && c.find(usual, anything) < 0 {
 		return c.reserve(index)
 	}
 	if index = c.find(usual, func(p *profile) bool { return isClocks(p) || hasDates && p.numeric() }); index >= 0 {

@@ -58,6 +58,9 @@ func headerWith(head string, separator byte, mapped map[Role]string) header {
 				best.score = len(cells) // of a table with no header, to choose its separator
 			}
 			run, timed = run+1, timed+1
+			if len(above.names) == len(cells) && slices.ContainsFunc(above.names, isTimeName) {
+				run = dataRun // the data has begun: a better header further down must not hide these rows
+			}
 			consider(headerBonus(len(above.names), len(cells)))
 			continue
 		}
@@ -76,6 +79,8 @@ func headerWith(head string, separator byte, mapped map[Role]string) header {
 	consider(0)
 	return best
 }
+
+func isTimeName(name string) bool { return slices.Contains(timeNames, keyOf(name)) }
 
 // headerBonus favours the row that stands right above the data and is as wide.
 func headerBonus(names, cells int) int {

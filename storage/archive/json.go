@@ -26,7 +26,7 @@ func (s *scan) sniffJSON(head string, start int, ended bool) (*textFormat, error
 	w := walker{text: head, at: start}
 	w.visit = func(path, value string) {
 		if w.list == 0 {
-			outer = append(outer, field{strings.Clone(path), value})
+			outer = append(outer, field{strings.Clone(path), value, path + ", above the list"})
 		}
 	}
 	err := w.record()

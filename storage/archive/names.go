@@ -89,7 +89,7 @@ func keyOf(name string) string {
 }
 
 // field is a name and a value that hold for all of a file's rows.
-type field struct{ name, value string }
+type field struct{ name, value, from string }
 
 // folderFields returns the Hive folders of a path, such as household=h1, the innermost first.
 func folderFields(name string) (fields []field) {
@@ -98,7 +98,7 @@ func folderFields(name string) (fields []field) {
 			if plain, err := url.PathUnescape(value); err == nil {
 				value = plain
 			}
-			fields = append(fields, field{key, value})
+			fields = append(fields, field{key, value, "the folder " + key + "=..."})
 		}
 	}
 	slices.Reverse(fields)

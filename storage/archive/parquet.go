@@ -2,8 +2,6 @@ package archive
 
 import (
 	"encoding/base64"
-	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -53,24 +51,8 @@ func (s *scan) readParquet(in io.ReaderAt, size int64, progress func(bytes int64
 	}})
 }
 
-func openParquet(in io.ReaderAt, size int64) (file *parquet.File, err error) {
-	defer recoverParquet(&err)
-	return parquet.OpenFile(in, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10))
-}
-
-// recoverParquet turns the library's panics over a damaged file into an error.
-func recoverParquet(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("%v", cause)
-	}
-}
-
-func damagedParquet(err error) error {
-	return fmt.Errorf("the Parquet file is damaged or cut off: %s", printable(err.Error()))
-}
-
 // sampleParquet returns the columns that hold one value for each row, and the first rows.
-func sampleParquet(file *parquet.File) (h heading, leaves []*parquet.Column, err error) {
+func sampleParquet(file parquetFile) (h heading, leaves []*parquet.Column, err error) {
 	defer recoverParquet(&err)
 	var walk func(*parquet.Column)
 	walk = func(column *parquet.Column) {
@@ -100,17 +82,17 @@ var zoneName = regexp.MustCompile(`((?:Africa|America|Antarctica|Asia|Atlantic|A
 
 // arrowZone returns the zone of a data frame's times. Parquet itself has only UTC, so pandas and
 // polars keep the zone's name in an Arrow schema in the footer.
-func arrowZone(file *parquet.File) []field {
+func arrowZone(file parquetFile) []field {
 	text, _ := file.Lookup("ARROW:schema")
 	schema, _ := base64.StdEncoding.DecodeString(text)
 	if match := zoneName.FindSubmatch(schema); match != nil {
-		return []field{{"timezone", string(match[1])}}
+		return []field{{"timezone", string(match[1]), "the type of the time column"}}
 	}
 	return nil
 }
 
 // parseGroups decodes pages here, and turns their rows into batches on all cores.
-func (s *scan) parseGroups(file *parquet.File, leaves []*parquet.Column, columns *schema, progress func(rows int64), take func(*batch) error) error {
+func (s *scan) parseGroups(file parquetFile, leaves []*parquet.Column, columns *schema, progress func(rows int64), take func(*batch) error) error {
 	rows := newParquetRows(file, leaves)
 	defer rows.close()
 	var parsing line
@@ -145,5 +127,3 @@ func (s *scan) parseGroups(file *parquet.File, leaves []*parquet.Column, columns
 		}
 	}
 }
-
-var errShortColumn = errors.New("a column has fewer values than there are rows")

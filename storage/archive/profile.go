@@ -68,6 +68,7 @@ type profile struct {
 	count      [shapes]int
 	varies     bool
 	fractions  bool // some cell has a decimal mark
+	daytime    bool // some cell has a time of day other than midnight
 	needsOrder bool // some date does not show its own order
 }
 
@@ -86,6 +87,7 @@ func profileOf(rows [][]string, column int) *profile {
 		p.count[s]++
 		p.varies = p.varies || cell != first
 		p.fractions = p.fractions || s == shapeSerial && strings.ContainsAny(cell, ".,")
+		p.daytime = p.daytime || s != shapeDate && !strings.Contains(cell, "00:00:00")
 		p.needsOrder = p.needsOrder || form != settled
 	}
 	return p

@@ -24,7 +24,7 @@ var archiveColumns = []Column{
 }
 
 // isArchive reports whether Encode wrote the file. Other tools copy the version when they rewrite one.
-func isArchive(file *parquet.File) (bool, error) {
+func isArchive(file parquetFile) (bool, error) {
 	version, ok := file.Lookup(archiveVersionKey)
 	if !ok || file.Metadata().CreatedBy != archiveWriter {
 		return false, nil
@@ -58,13 +58,13 @@ func (s *scan) keepsAll(footer *format.FileMetaData) bool {
 	return true
 }
 
-func (s *scan) readArchive(file *parquet.File, progress func(rows int64)) error {
+func (s *scan) readArchive(file parquetFile, progress func(rows int64)) error {
 	s.report.Layouts = []Layout{{File: s.source.Name, Files: 1, Format: "hearth archive", Columns: archiveColumns}}
 	for i, group := range file.RowGroups() {
 		if err := s.ctx.Err(); err != nil {
 			return err
 		}
-		log, err := storedGroup{group.ColumnChunks(), file.Metadata().RowGroups[i].Columns, int(group.NumRows())}.log()
+		log, err := storedGroup{file, i, file.Metadata().RowGroups[i].Columns, int(group.NumRows())}.log()
 		if err != nil {
 			return s.fault(s.report.Read+1, damagedParquet(err))
 		}
@@ -79,7 +79,8 @@ func (s *scan) readArchive(file *parquet.File, progress func(rows int64)) error 
 
 // storedGroup is one row group of an archive.
 type storedGroup struct {
-	chunks []parquet.ColumnChunk
+	file   parquetFile
+	index  int
 	footer []format.ColumnChunk
 	rows   int
 }
@@ -110,7 +111,10 @@ func (g storedGroup) log() (log *timeline.Log, err error) {
 
 // page passes a column's one page to use.
 func (g storedGroup) page(chunk int, use func(page parquet.Page, data encoding.Values)) error {
-	pages := g.chunks[chunk].Pages()
+	pages, err := g.file.pages(g.index, chunk)
+	if err != nil {
+		return err
+	}
 	defer pages.Close()
 	page, err := pages.ReadPage()
 	if err != nil {
