@@ -171,7 +171,7 @@ func (f *feeder) fill(ctx context.Context) error {
 		}
 	}
 	f.queued += len(names)
-	return f.send(ctx, shard, names)
+	return f.send(ctx, shard.n, names, "")
 }
 
 func (f *feeder) openNext(ctx context.Context) error {
@@ -203,18 +203,18 @@ func (f *feeder) openNext(ctx context.Context) error {
 	return nil
 }
 
-// send queues the households that are not in the queue already.
-func (f *feeder) send(ctx context.Context, shard *openShard, names []string) error {
+// send queues the households that are not in the queue already, under IDs that end with mark.
+func (f *feeder) send(ctx context.Context, shard int, names []string, mark string) error {
 	client := f.Queue.client()
 	group, ctx := errgroup.WithContext(ctx)
 	const senders = 16
 	for part := range slices.Chunk(names, len(names)/senders+1) {
 		group.Go(func() error {
 			for _, name := range part {
-				payload, err := json.Marshal(task{f.id, f.run.Started, shard.n, name, f.run.Force, f.run.Experiment, f.run.Settings})
+				payload, err := json.Marshal(task{f.id, f.run.Started, shard, name, f.run.Force, f.run.Experiment, f.run.Settings})
 				if err == nil {
 					_, err = client.EnqueueContext(ctx, asynq.NewTask(householdTask, payload), asynq.Queue(f.queue),
-						asynq.TaskID(taskID(f.id, name)), asynq.MaxRetry(retries), asynq.Timeout(taskTimeout))
+						asynq.TaskID(taskID(f.id, name)+mark), asynq.MaxRetry(retries), asynq.Timeout(taskTimeout))
 				}
 				if err != nil && !errors.Is(err, asynq.ErrTaskIDConflict) {
 					return err
@@ -257,56 +257,6 @@ func (f *feeder) accept(r report) {
 	shard.counts.Add(r.Counts())
 }
 
-// chase looks after the tasks of a shard from which nothing has been heard for a while.
-func (f *feeder) chase(ctx context.Context) error {
-	for _, shard := range f.shards {
-		if len(shard.waiting) == 0 || time.Since(shard.heard) < f.pace.stall {
-			continue
-		}
-		if err := f.collectAbandoned(); err != nil {
-			return err
-		}
-		roster, _, err := f.Store.Roster(ctx, f.id, shard.n)
-		if err != nil {
-			return err
-		}
-		var again []string
-		for name, sent := range shard.waiting {
-			if !slices.Contains(roster, name) {
-				f.accept(report{Shard: shard.n, Erased: true, Outcome: storage.Outcome{Household: name}})
-			} else if sent {
-				again = append(again, name)
-			}
-		}
-		if err := f.send(ctx, shard, again); err != nil {
-			return err
-		}
-		shard.heard = time.Now()
-	}
-	return nil
-}
-
-// collectAbandoned fails the households that asynq gave up on with no word from a worker.
-func (f *feeder) collectAbandoned() error {
-	infos, err := f.Queue.inspector.ListArchivedTasks(f.queue, asynq.PageSize(queueDepth))
-	if err != nil && !isMissing(err) {
-		return err
-	}
-	for _, info := range infos {
-		var t task
-		if !strings.HasPrefix(info.ID, f.id+":") || json.Unmarshal(info.Payload, &t) != nil {
-			continue
-		}
-		f.accept(report{Shard: t.Shard, Outcome: storage.Outcome{
-			Household: t.Household, Status: storage.StatusFailed, At: f.now().UTC(), Cause: causeAbandoned, Error: info.LastErr,
-		}})
-		if err := f.Queue.inspector.DeleteTask(f.queue, info.ID); err != nil && !isMissing(err) {
-			return err
-		}
-	}
-	return nil
-}
-
 // store writes the shards that are complete, and notes the run's progress.
 func (f *feeder) store(ctx context.Context) error {
 	for _, shard := range f.shards {
@@ -338,30 +288,4 @@ func (f *feeder) store(ctx context.Context) error {
 		f.note(func(run *storage.Run) { run.Checkpoint, run.Counts = checkpoint, live.Counts })
 	}
 	return nil
-}
-
-// windDown stores what a cancelled run has done. It waits for the tasks that have begun, since
-// their alerts are raised in no other run. The workers drop the rest.
-func (f *feeder) windDown(ctx context.Context) error {
-	if err := f.Queue.redis.Del(ctx, beaconKey(f.id)).Err(); err != nil {
-		return err
-	}
-	for busy, until := true, time.Now().Add(f.pace.lease); busy && time.Now().Before(until); {
-		if err := pause(ctx, 10*feedPoll); err != nil {
-			return err
-		}
-		active, err := f.Queue.inspector.ListActiveTasks(f.queue, asynq.PageSize(queueDepth))
-		if err != nil && !isMissing(err) {
-			return err
-		}
-		before := f.queued
-		if err := f.collect(ctx); err != nil {
-			return err
-		}
-		busy = f.queued < before || slices.ContainsFunc(active, func(t *asynq.TaskInfo) bool { return strings.HasPrefix(t.ID, f.id+":") })
-	}
-	for _, shard := range f.shards {
-		shard.waiting = nil
-	}
-	return f.store(ctx)
 }

@@ -148,7 +148,9 @@ func (w *Worker) handle(ctx, running context.Context, queued *asynq.Task) error 
 	}
 	switch queued.Type() {
 	case householdTask:
-		if lit, err := w.Queue.redis.Exists(ctx, beaconKey(t.Run)).Result(); err != nil || lit == 0 {
+		var lit int64
+		err := w.insist(ctx, func() (err error) { lit, err = w.Queue.redis.Exists(ctx, beaconKey(t.Run)).Result(); return err })
+		if err != nil || lit == 0 {
 			return err
 		}
 		if err := w.checkOurs(ctx, t.Run); err != nil {
@@ -166,6 +168,16 @@ func (w *Worker) handle(ctx, running context.Context, queued *asynq.Task) error 
 		return nil
 	}
 	return fmt.Errorf("unknown task type %q: %w", queued.Type(), asynq.SkipRetry)
+}
+
+// insist repeats a call to Redis through a restart or a failover. A task that ended meanwhile could
+// not even be put back, and would wait to be found as an orphan.
+func (w *Worker) insist(ctx context.Context, call func() error) error {
+	err := call()
+	for until := time.Now().Add(w.pace.lease); err != nil && time.Now().Before(until) && pause(ctx, 2*w.pace.poll) == nil; {
+		err = call()
+	}
+	return err
 }
 
 const otherStore = "a run was queued for another store: give each store a Redis database of its own"

@@ -140,7 +140,7 @@ func (f *fleetTest) expectMined(households int) {
 	}
 }
 
-// asynq takes up to three minutes to give back a killed worker's tasks, so this test starts first.
+// A killed worker's tasks count as alive for half a minute more.
 func TestFleetOutlivesAKilledWorker(t *testing.T) {
 	f := newFleetTest(t)
 	f.fill(200)
