@@ -6,7 +6,7 @@ import "math"
 // slower than a likelihood needs. Throughout this package a product is converted before it is
 // added, which keeps arm64 from fusing the two and rounding differently.
 
-// ln returns the natural logarithm of a positive x, to within 1e-4.
+// ln returns the natural logarithm of a positive x, to within 2e-4.
 func ln(x float32) float32 {
 	bits := math.Float32bits(x)
 	m := math.Float32frombits(bits&0x007f_ffff|0x3f80_0000) - 1 // x is (1+m) times a power of two

@@ -54,6 +54,14 @@ func (m *miner) turns(kinds []*kind) (changes []Change) {
 			changes = append(changes, c)
 		}
 	}
+	// A weekday routine last seen on a Friday ended when its successor began, on the Monday.
+	for i, ended := range changes {
+		for _, next := range changes {
+			if ended.Kind == Ended && next.Kind == Appeared && ended.Date < next.Date && next.Date < ended.Date+7 {
+				changes[i].Date = next.Date
+			}
+		}
+	}
 	return changes
 }
 
@@ -67,7 +75,7 @@ func (m *miner) commonest(kinds []*kind, some []int) *kind {
 }
 
 func (m *miner) stateOf(k *kind) State {
-	return State{rounded(m.days.meanUses(k.days)), m.days.periods(k.habits, len(k.days))}
+	return State{rounded(m.days.meanUses(k.days)), m.days.periods(k.habits)}
 }
 
 // state describes some days.
@@ -75,7 +83,7 @@ func (d *days) state(some []int) State {
 	if !d.standsOut(some) {
 		return State{rounded(d.meanUses(some)), []Period{}}
 	}
-	return State{rounded(d.meanUses(some)), d.periods(d.habits(some), len(some))}
+	return State{rounded(d.meanUses(some)), d.periods(d.habits(some))}
 }
 
 func (d *days) meanUses(some []int) float32 {
@@ -142,15 +150,22 @@ func (m *miner) rateChangesIn(amount func(day int) float32) (changes []Change) {
 	}
 	at := bounds(s.values, rootNoise, rateScore*slack)
 	for i := 1; i < len(at)-1; i++ {
-		add(at[i], d.state(s.days[at[i-1]:at[i]]), d.state(s.days[at[i]:at[i+1]]), false)
+		if before, after := s.values[at[i-1]:at[i]], s.values[at[i]:at[i+1]]; lasts(before, after) && lasts(after, before) {
+			add(at[i], d.state(s.days[at[i-1]:at[i]]), d.state(s.days[at[i]:at[i+1]]), false)
+		}
 	}
 	return changes
+}
+
+// lasts reports whether a stretch differs from another by more than a day or two that stand out.
+func lasts(stretch, other []float32) bool {
+	return len(stretch) >= 3*leastStretch || (median(stretch)-mean(other))/(mean(stretch)-mean(other)) > 0.5
 }
 
 // trendGain returns the sum of squares that a straight line through the values explains.
 func trendGain(values []float32) float32 {
 	var products, squares float32
-	middle := float32(len(values)-1) / 2
+	middle := float32(float32(len(values)-1) / 2)
 	for i, v := range values {
 		products, squares = products+float32(v*(float32(i)-middle)), squares+square(float32(i)-middle)
 	}

@@ -29,6 +29,7 @@ type days struct {
 	dates     []timeline.Date
 	weekdays  []uint8
 	uses      []int32 // on each day
+	total     int     // of uses
 	busyHours int     // the number of hours with a use, over all days
 	marks     []mark  // day by day
 	first     []int32 // each day's first mark, and then the number of marks
@@ -49,13 +50,13 @@ func (d *days) gather(boxes timeline.Boxes, start int) {
 	n := boxes.Len()
 	d.start, d.dates, d.marks = start, resized(d.dates, n), d.marks[:0]
 	d.weekdays, d.uses, d.first = resized(d.weekdays, n), resized(d.uses, n), resized(d.first, n+1)
+	d.total, d.busyHours = 0, 0
 	for i, at := range boxes.Starts {
 		d.dates[i] = at.Date()
 		d.weekdays[i] = uint8(d.dates[i].Weekday())
 		d.add(i, boxes.Uses(i), at)
 	}
 	d.bins.Reset(Bins, n)
-	d.busyHours = 0
 	for i := range n {
 		bin, uses := -hourBins, 0
 		for _, m := range d.of(i) {
@@ -91,6 +92,7 @@ func (d *days) add(day int, uses []timeline.Use, start timeline.Wall) {
 	if !ordered { // the clock went back in autumn
 		slices.SortStableFunc(marks[len(d.marks):], func(a, b mark) int { return int(a.slot) - int(b.slot) })
 	}
+	d.total += len(uses)
 	d.marks, d.uses[day], d.first[day+1] = marks, int32(len(uses)), int32(len(marks))
 }
 

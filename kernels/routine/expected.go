@@ -68,7 +68,7 @@ func (d *days) expected(changed timeline.Date) (chance [7][24]float64) {
 	}
 	for h, v := range raw {
 		share := min(0.25, spillDays/all.days())
-		overall[h] = v + float32(share*((raw[(h+1)%hours]+raw[(h+hours-1)%hours])/2-v))
+		overall[h] = v + float32(share*(float32((raw[(h+1)%hours]+raw[(h+hours-1)%hours])/2)-v))
 	}
 	shrink(parts[:], &overall)
 	shrink(weekdays[:5], &parts[0].used)

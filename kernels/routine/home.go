@@ -2,6 +2,8 @@ package routine
 
 import (
 	"cmp"
+	"hash/crc32"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/hearth/hearth/kernels/timeline"
@@ -34,7 +36,7 @@ func sourcesOf(home *timeline.Home, window timeline.Window) (sources []source, s
 const leastCap = 10
 
 // wholeHome makes one channel out of many. Each gives at most one use a slot, and one that is
-// busier than the median channel is thinned evenly to that rate, so that it cannot drown the rest.
+// busier than the median channel is thinned at random to that rate, so that it cannot drown the rest.
 func wholeHome(channels []source, dates timeline.Dates) source {
 	members, covered := steadyChannels(channels, dates)
 	whole := source{Channel: &timeline.Channel{Name: WholeHome, Covered: covered}}
@@ -62,13 +64,14 @@ func wholeHome(channels []source, dates timeline.Dates) source {
 	slices.Sort(whole.of)
 	limit := max(leastCap, slices.Sorted(slices.Values(rates))[(len(rates)-1)/2])
 
+	var lot rand.PCG
 	counts, total := make([]uint16, dates.Len()*slots), 0
 	for i, c := range members {
 		keep := uint64(min(1, limit/max(rates[i], 1)) * (1 << 32))
+		salt := uint64(crc32.ChecksumIEEE([]byte(c.Name)))
 		eachSlot(c.source, func(slot int) {
-			// Multiples of the golden ratio pick slots evenly, and never the same ones each day.
-			// They depend on the date alone, so tomorrow's window picks what today's did.
-			if uint64(uint32(int(dates.From)*slots+slot)*0x9e37_79b9) < keep {
+			// The lot depends on the channel and the time alone, so tomorrow's window keeps what today's did.
+			if lot.Seed(salt, uint64(int(dates.From)*slots+slot)); keep == 1<<32 || lot.Uint64()>>32 < keep {
 				counts[slot]++
 				total++
 			}

@@ -2,7 +2,6 @@ package routine
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -43,7 +42,6 @@ type changeMemory struct {
 // and returns the Memory for the next night. The first night passes nil.
 func (r *Result) KeepIDs(previous Memory) Memory {
 	next := make(Memory, len(r.Channels))
-	maps.Copy(next, previous) // a channel may be left out for a night
 	for i := range r.Channels {
 		c := &r.Channels[i]
 		memory := previous[c.Channel]

@@ -36,7 +36,8 @@ type kind struct {
 	id     string
 	days   []int
 	habits []habit
-	since  int // the day of its last shift
+
+	since, allMoved int // the days of its last shift, and of its last shift as a whole
 }
 
 // current returns the days that show the routine as it is now.
@@ -73,12 +74,8 @@ func (m *miner) mine(c *Channel) {
 		return
 	}
 	for i, profile := range m.profiles(kinds) {
-		k, now := kinds[i], kinds[i].current()
-		if len(now) < len(k.days) {
-			k.habits = d.habits(now)
-		}
-		r := newRoutine(i, d.datesOf(k.days), d.dates)
-		r.Profile, r.Periods = profile, d.periods(k.habits, len(now))
+		r := newRoutine(i, d.datesOf(kinds[i].days), d.dates)
+		r.Profile, r.Periods = profile, d.periods(kinds[i].habits)
 		c.Routines = append(c.Routines, r)
 	}
 	for day, label := range m.labels {
@@ -107,7 +104,7 @@ func (m *miner) describe(used []int) (kinds []*kind) {
 		if d.standsOut(some) {
 			k.habits = d.habits(some)
 		}
-		m.misfits(k)
+		m.dropMisfits(k)
 		kinds, found = append(kinds, k), found || len(k.habits) > 0
 	}
 	if !found {

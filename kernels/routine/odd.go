@@ -11,16 +11,16 @@ const (
 	leastUsual = 5
 )
 
-// misfits takes out of a kind the days that do not fit it, and returns them. Such a day has none
-// of the habits, though they are seldom all missed, or is busy in far more other hours than usual.
-func (m *miner) misfits(k *kind) (odd []int) {
+// dropMisfits takes out of a kind the days that do not fit it. Such a day has none of the
+// habits, though they are seldom all missed, or is busy in far more other hours than usual.
+func (m *miner) dropMisfits(k *kind) {
 	if len(k.habits) == 0 {
-		return nil
+		return
 	}
 	var usual [slots]bool
 	none := float32(1)
 	for _, h := range k.habits {
-		none *= 1 - ratio(h.days, len(k.days))
+		none *= 1 - ratio(h.days, h.of)
 		for slot := h.from - leeway; slot < h.to+leeway; slot++ {
 			usual[(slot+slots)%slots] = true
 		}
@@ -41,6 +41,7 @@ func (m *miner) misfits(k *kind) (odd []int) {
 	}
 	centre := mean(other)
 	limit := centre + 2 + float32(4*sqrt(max(0.5, squares/float32(len(other))-square(centre))))
+	var odd []int
 	fit := make([]int, 0, len(k.days))
 	for i, day := range k.days {
 		if missed[i] || other[i] > limit {
@@ -50,13 +51,13 @@ func (m *miner) misfits(k *kind) (odd []int) {
 		}
 	}
 	if len(odd) == 0 || len(fit) < leastKindDays {
-		return nil
+		return
 	}
 	k.days = fit
 	for i := range k.habits {
 		k.habits[i].days -= m.days.countActive(odd, k.habits[i].span)
+		k.habits[i].of = len(fit)
 	}
-	return odd
 }
 
 // idleDays returns the days without a use that fall on weekdays when there is seldom any, such
@@ -98,7 +99,7 @@ func (m *miner) quietDays() []QuietDay {
 			continue
 		}
 		// A log seldom starts or breaks off at the end of a day.
-		if day == 0 || d.dates[day-1] != d.dates[day]-1 || day+1 < n && d.dates[day+1] > d.dates[day]+2 {
+		if day == 0 || d.dates[day-1] < d.dates[day]-2 || day+1 < n && d.dates[day+1] > d.dates[day]+2 {
 			continue
 		}
 		from := max(0, day-28)

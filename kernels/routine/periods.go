@@ -16,7 +16,7 @@ func (s span) centre() int { return (s.from + s.to) / 2 }
 // habit is a time of day at which some days are active.
 type habit struct {
 	span
-	days int // on which it happened
+	days, of int // it happened on so many of so many days
 }
 
 const (
@@ -89,14 +89,18 @@ func (d *days) habits(some []int) []habit {
 			s = span{s.from - slots, s.to - slots}
 		}
 		if n := d.countActive(some, s); n >= min(leastKindDays, len(some)-1) {
-			found, best = append(found, habit{s, n}), max(best, n)
+			found, best = append(found, habit{s, n, len(some)}), max(best, n)
 		}
 	}
-	found = slices.DeleteFunc(found, func(h habit) bool { return ratio(h.days, len(some)) < leastProbability && 2*h.days < best })
+	found = slices.DeleteFunc(found, func(h habit) bool { return ratio(h.days, h.of) < leastProbability && 2*h.days < best })
 	slices.SortStableFunc(found, func(a, b habit) int { return b.days - a.days })
 	found = found[:min(len(found), mostPeriods)]
-	slices.SortFunc(found, func(a, b habit) int { return a.from - b.from })
-	return found
+	return inOrder(found)
+}
+
+func inOrder(habits []habit) []habit {
+	slices.SortFunc(habits, func(a, b habit) int { return a.from - b.from })
+	return habits
 }
 
 // hill is a peak of a smoothed rate with the valleys on either side, in bins that run on past the
@@ -179,11 +183,11 @@ func (d *days) countActive(some []int, s span) (n int) {
 	return n
 }
 
-// periods gives habits their clock times, and their probabilities among n days.
-func (d *days) periods(habits []habit, n int) []Period {
+// periods gives habits their clock times and probabilities.
+func (d *days) periods(habits []habit) []Period {
 	periods := make([]Period, len(habits))
 	for i, h := range habits {
-		periods[i] = Period{Start: d.clock(h.from), End: d.clock(h.to), Probability: rounded(ratio(h.days, n))}
+		periods[i] = Period{Start: d.clock(h.from), End: d.clock(h.to), Probability: rounded(ratio(h.days, h.of))}
 	}
 	return periods
 }

@@ -19,10 +19,12 @@ func (m *miner) profiles(kinds []*kind) [][]float64 {
 	bands.Reshape((levels+1)*Bins, len(kinds))
 	m.smoother.Wavelet, m.smoother.Levels = wavelet.Haar, levels
 	m.smoother.Undecimated(*bands, *sums)
+	// The limit is three standard errors. The approximation is twice the local count, and a detail's
+	// variance is that count, times the uses that come at once.
+	noise := 4.5 * max(1, ratio(m.days.total, len(m.days.marks)))
 	for lane := range kinds {
 		for bin := range Bins {
-			// The approximation is twice the local count, and a detail's variance is that count.
-			limit := float32(4.5 * bands.Data[bin*bands.Stride+lane])
+			limit := float32(noise * bands.Data[bin*bands.Stride+lane])
 			for band := 1; band <= levels; band++ {
 				if detail := &bands.Data[(band*Bins+bin)*bands.Stride+lane]; square(*detail) < limit {
 					*detail = 0

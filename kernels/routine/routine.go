@@ -43,12 +43,8 @@ func Mine(home *timeline.Home, window timeline.Window, s Settings) (*Result, err
 func (m *miner) channel(from source, window timeline.Window, start int, s Settings) Channel {
 	d := &m.days
 	d.gather(from.Boxes(window, start, timeline.DaySeconds), start)
-	total := 0
-	for _, uses := range d.uses {
-		total += int(uses)
-	}
 	c := Channel{
-		Channel: from.Name, Of: from.of, Days: len(d.dates), UsesPerDay: rounded(ratio(total, len(d.dates))),
+		Channel: from.Name, Of: from.of, Days: len(d.dates), UsesPerDay: rounded(ratio(d.total, len(d.dates))),
 		Routines: []Routine{}, Changes: []Change{}, Gaps: d.gaps(window), Unusual: []timeline.Date{}, Quiet: []QuietDay{},
 	}
 	switch {

@@ -26,25 +26,40 @@ func (r *Routine) Sentence() string {
 	return r.When() + ": used " + list(parts) + "."
 }
 
-// When says on which days the routine happens, such as "Monday to Friday".
+// When says on which days the routine happens, such as "Monday to Friday". If it held for only a
+// part of the time, it says which.
 func (r *Routine) When() string {
+	n := len(r.Days)
+	if n == 0 || float64(r.Days[n-1]-r.Days[0]+7) > 0.9*float64(n)/r.Share {
+		return when(r.Share, r.Weekdays)
+	}
+	var all []timeline.Date
+	for date := r.Days[0]; date <= r.Days[n-1]; date++ {
+		all = append(all, date)
+	}
+	while := newRoutine(0, r.Days, all)
+	return fmt.Sprintf("%s, from %s to %s", when(while.Share, while.Weekdays), longDate(r.Days[0]), longDate(r.Days[n-1]))
+}
+
+func when(share float64, weekdays [7]float64) string {
 	var usual []int
 	var inside, outside float64
-	for w, share := range r.Weekdays {
-		if share >= max(0.3, slices.Max(r.Weekdays[:])/2) {
-			usual, inside = append(usual, w), inside+share
+	for w, own := range weekdays {
+		if own >= max(0.3, slices.Max(weekdays[:])/2) {
+			usual, inside = append(usual, w), inside+own
 		} else {
-			outside += share
+			outside += own
 		}
 	}
+	typical := inside / float64(max(len(usual), 1))
 	switch {
-	case r.Share >= 0.9:
-		return "Every day"
-	case len(usual) == 0 || len(usual) == 7 || outside/float64(7-len(usual)) > inside/float64(len(usual))/2.5:
-		return "On " + often(r.Share)
-	case inside/float64(len(usual)) >= 0.85 && outside < 0.1*inside:
+	case share >= 0.85 && len(usual) == 7:
+		return "All week"
+	case len(usual) == 0 || len(usual) == 7 || outside/float64(7-len(usual)) > typical/4:
+		return "On " + often(share)
+	case typical >= 0.85 && outside < 0.1*inside:
 		return weekdayNames(usual)
-	case inside/float64(len(usual)) >= 0.6:
+	case typical >= 0.6:
 		return "Mostly " + weekdayNames(usual)
 	}
 	return "Sometimes " + weekdayNames(usual)
@@ -75,7 +90,7 @@ func (p Period) PartOfDay() string {
 	middle := (int(p.Start) + p.Minutes()/2) % dayMinutes
 	switch {
 	case p.Minutes() > 7*60:
-		return "throughout"
+		return "for much of the day"
 	case middle < 4*60+30 || middle >= 23*60:
 		return "at night"
 	case middle < 11*60+30:
@@ -114,7 +129,9 @@ func (c *Change) Sentence() string {
 		return fmt.Sprintf("Since %s, when clocks changed, everything is %s. %s", date, moved(c.Minutes), c.Hint)
 	case Shifted:
 		what := "everything"
-		if c.Routine != "" {
+		if c.Routine != "" && len(c.After.Periods) == 1 {
+			what = fmt.Sprintf("use %s (%s)", c.After.Periods[0].PartOfDay(), c.Routine)
+		} else if c.Routine != "" {
 			what = "routine " + c.Routine
 		}
 		if before == "" || after == "" {
@@ -131,7 +148,7 @@ func (c *Change) Sentence() string {
 
 // Sentence describes the quiet day in words.
 func (q QuietDay) Sentence() string {
-	return fmt.Sprintf("%s was unusually quiet: %s, against a usual %s.", longDate(q.Date), count(q.Uses, "use"), amount(q.Usual))
+	return fmt.Sprintf("%s was unusually quiet: %s, against a usual %s.", longDate(q.Date), count(q.Uses, "use"), strconv.Itoa(int(q.Usual+0.5)))
 }
 
 func moved(minutes int) string {
@@ -162,13 +179,13 @@ func aside(text string) string {
 
 // amount writes a number of uses with no more digits than it deserves.
 func amount(x float64) string {
-	scale := 10.0
+	decimals := 1
 	if x >= 10 {
-		scale = 1
-	} else if x < 0.5 {
-		scale = 100
+		decimals = 0
+	} else if 0 < x && x < 0.5 {
+		decimals = 2
 	}
-	return strconv.FormatFloat(math.Round(x*scale)/scale, 'f', -1, 64)
+	return strconv.FormatFloat(x, 'f', decimals, 64)
 }
 
 func count(n int, noun string) string {

@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	// A habit that moves by less than leastShift minutes has not changed, and one that moves by
-	// more than farthestShift slots is another habit.
-	leastShift    = 30
-	farthestShift = 150 / slotMinutes
+	// A day that moves by less than leastShift minutes has not changed, nor has one habit that moves
+	// by less than leastOwnShift. A habit that moves by more than farthestShift slots is another one.
+	leastShift, leastOwnShift = 30, 40
+	farthestShift             = 150 / slotMinutes
 	// shiftNoise is the least variance of a habit's time, in square minutes.
 	shiftNoise = 25
 
@@ -106,33 +106,47 @@ func within(marks []mark, s span) []mark {
 	return marks
 }
 
-// shifts finds where habits moved: first all of them together, then each alone. It sets each
-// kind's since to the day of its last shift.
+// shifts finds where habits moved: first all of them together, then each alone. It leaves each
+// kind with its habits at their present times.
 func (m *miner) shifts(kinds []*kind) []Change {
 	tracks := m.follow(kinds)
 	changes := m.commonShifts(kinds, tracks)
-	d := &m.days
-	for _, t := range tracks {
-		at := bounds(t.values, shiftNoise, shiftScore)
-		for i := 1; i < len(at)-1; i++ {
-			part, cut := t.values[at[i-1]:at[i+1]], at[i]-at[i-1]
-			if bestStep(part, shiftNoise).score() < shiftScore*persistence(part, cut) {
-				continue
-			}
-			first, day, last := t.days[at[i-1]], t.days[at[i]], t.days[at[i+1]-1]
-			before, after := daysBetween(t.kind.days, first, day), daysBetween(t.kind.days, day, last+1)
-			// The median also moves when one of two habits in the window stops. The lag does not.
-			minutes, lag := median(part[cut:])-median(part[:cut]), float32(d.lag(before, after, t.window))
-			if abs(minutes) < leastShift || lag/minutes < 0.5 {
-				continue
-			}
-			minutes = (minutes + lag) / 2
-			t.kind.since = max(t.kind.since, day)
-			changes = append(changes, Change{
-				Date: d.dates[day], Kind: Shifted, Routine: t.kind.id, Minutes: wholeSlots(minutes),
-				Before: d.stateIn(before, t.window), After: d.stateIn(after, t.window),
-			})
+	for _, k := range kinds {
+		if now := k.current(); len(now) < len(k.days) {
+			k.habits = m.days.habits(now)
 		}
+	}
+	for i := range tracks {
+		changes = append(changes, tracks[i].shifts(&m.days)...)
+	}
+	return changes
+}
+
+// shifts finds where one habit moved.
+func (t *track) shifts(d *days) (changes []Change) {
+	k, at := t.kind, bounds(t.values, shiftNoise, shiftScore)
+	for i := 1; i < len(at)-1; i++ {
+		part, cut := t.values[at[i-1]:at[i+1]], at[i]-at[i-1]
+		if bestStep(part, shiftNoise).score() < shiftScore*persistence(part, cut) {
+			continue
+		}
+		first, day, last := t.days[at[i-1]], t.days[at[i]], t.days[at[i+1]-1]
+		before, after := daysBetween(k.days, first, day), daysBetween(k.days, day, last+1)
+		// The median also moves when one of two habits in the window stops. The lag does not.
+		minutes, lag := median(part[cut:])-median(part[:cut]), float32(d.lag(before, after, t.window))
+		if abs(minutes+lag) < 2*leastOwnShift || abs(minutes) < leastShift || lag/minutes < 0.5 {
+			continue
+		}
+		now := d.habitsIn(after, t.window)
+		changes = append(changes, Change{
+			Date: d.dates[day], Kind: Shifted, Routine: k.id, Minutes: wholeSlots((minutes + lag) / 2),
+			Before: State{rounded(d.meanUses(before)), d.periods(d.habitsIn(before, t.window))},
+			After:  State{rounded(d.meanUses(after)), d.periods(now)},
+		})
+		if len(now) > 0 && day > k.allMoved {
+			k.habits = inOrder(append(slices.DeleteFunc(k.habits, func(h habit) bool { return h.in(t.window) }), now...))
+		}
+		k.since = max(k.since, day)
 	}
 	return changes
 }
@@ -180,7 +194,7 @@ func (m *miner) commonShifts(kinds []*kind, tracks []track) (changes []Change) {
 			for later, j := t.between(day, len(d.dates)).values, 0; j < len(later); j++ {
 				later[j] -= minutes
 			}
-			t.kind.since = max(t.kind.since, day)
+			t.kind.since, t.kind.allMoved = day, day
 		}
 		main := m.commonest(kinds, part.days).days
 		c.Before, c.After = d.state(daysBetween(main, first, day)), d.state(daysBetween(main, day, end))
@@ -262,11 +276,12 @@ func clocksChange(date timeline.Date) bool {
 	return false
 }
 
-// stateIn describes some days within one window.
-func (d *days) stateIn(some []int, window span) State {
-	habits := slices.DeleteFunc(d.habits(some), func(h habit) bool { return !window.holds(uint16(h.centre() % slots)) })
-	return State{rounded(d.meanUses(some)), d.periods(habits, len(some))}
+// habitsIn returns the habits of some days that lie in a window.
+func (d *days) habitsIn(some []int, window span) []habit {
+	return slices.DeleteFunc(d.habits(some), func(h habit) bool { return !h.in(window) })
 }
+
+func (h habit) in(window span) bool { return window.holds(uint16(h.centre() % slots)) }
 
 // lag returns the minutes by which the uses in a window must move to turn some days most nearly
 // into others. Unlike a mean time, it is not pulled by the scattered uses around a habit.

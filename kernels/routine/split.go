@@ -13,6 +13,8 @@ const (
 	valleyDepth = 0.4
 	// rareDays damps hours that are used on only a few days, where a coincidence looks like a law.
 	rareDays = 1
+	// peculiar is how many times the usual share of rare hours makes a day an outlier.
+	peculiar = 4
 	// enoughDays caps the evidence, so that years of history do not make routines of trifles.
 	enoughDays = 200
 	// tiesZ is how many standard errors stronger than chance the ties between hours must be.
@@ -25,6 +27,8 @@ type splitter struct {
 	some    []int
 	x       lanes.Matrix // their features, a lane each
 	links   lanes.Matrix // the matrix whose leading eigenvector is sought
+	counted []float32    // 1 in each lane, or 0 if its day is left out
+	n       int          // of the days that count
 	members []float32
 	scores  []float32
 
@@ -41,25 +45,53 @@ type evidence struct{ hours, weekdays float32 }
 // examine weighs the evidence for two kinds among some days. The other methods then cut those days.
 func (s *splitter) examine(d *days, some []int) evidence {
 	s.days, s.some = d, some
+	s.load()
 	s.correlate()
 	return evidence{s.distantTies(), s.weekdayTies()}
 }
 
-// correlate copies the days' features and finds the correlation of each pair of hours.
-func (s *splitter) correlate() {
-	n := float32(len(s.some))
+// load copies the days' features, but for the few that are far more peculiar than the rest. Too
+// few to be a routine, they would still tie their odd hours together.
+func (s *splitter) load() {
 	s.x.Reset(hours, len(s.some))
-	s.members = resized(s.members, s.x.Stride)
+	s.counted = resized(s.counted, s.x.Stride)
 	for i := range s.some {
-		s.members[i] = 1
+		s.counted[i] = 1
 	}
+	var rarity [hours]float32
 	for h := range hours {
-		from, to := s.days.features.Row(h), s.x.Row(h)[:len(s.some)]
+		from, to := s.days.features.Row(h), s.x.Row(h)
 		for i, day := range s.some {
 			to[i] = from[day]
 		}
 	}
-	lanes.Dots(s.mean[:], s.x, s.members)
+	lanes.Dots(rarity[:], s.x, s.counted)
+	for h, sum := range rarity {
+		rarity[h] = 1 / (sum + rareDays)
+	}
+	s.scores = resized(s.scores, s.x.Stride)
+	lanes.WeightedSum(s.scores, s.x, rarity[:])
+	limit := peculiar * mean(s.scores[:len(s.some)])
+	s.n = len(s.some)
+	for range leastKindDays - 1 {
+		worst := 0
+		for i, score := range s.scores {
+			if score > s.scores[worst] {
+				worst = i
+			}
+		}
+		if s.scores[worst] <= limit {
+			break
+		}
+		s.scores[worst], s.counted[worst], s.n = 0, 0, s.n-1
+		s.x.SetLane(worst, make([]float32, hours))
+	}
+}
+
+// correlate finds the correlation of each pair of hours.
+func (s *splitter) correlate() {
+	n := float32(s.n)
+	lanes.Dots(s.mean[:], s.x, s.counted)
 	for b := range hours {
 		row, sum := s.correlations[b][:b+1], s.mean[b]
 		lanes.Dots(row, s.x.Slice(0, b+1), s.x.Row(b))
@@ -74,7 +106,7 @@ func (s *splitter) correlate() {
 // distantTies weighs the correlations between hours that no single habit spans.
 func (s *splitter) distantTies() float32 {
 	high, low := s.relief()
-	n := float32(len(s.some) - 1)
+	n := float32(s.n - 1)
 	var own, near, distant, chance, chanceSquares float32
 	for b := range hours {
 		own += square(s.trust[b])
@@ -96,7 +128,8 @@ func (s *splitter) distantTies() float32 {
 	// Ties between near hours make chance ties between distant ones come in blocks. And the
 	// fewer the pairs, the longer the tail of their sum.
 	spread := float32(sqrt(2*chanceSquares)*(1+2*max(0, near)/own)) + 1
-	return (float32(distant*n) - chance) / (spread * (tiesZ - 1.4*max(0, 1-n/120))) * min(1, float32(enoughDays)/n)
+	needed := tiesZ - float32(1.4*max(0, 1-n/120)) // few days cannot give a correlation a long tail
+	return (float32(distant*n) - chance) / (spread * needed) * min(1, enoughDays/n)
 }
 
 // relief returns the highest and the lowest smoothed rate of use within each hour.
@@ -123,7 +156,7 @@ func (s *splitter) weekdayTies() float32 {
 	for i, day := range s.some {
 		w := int(s.days.weekdays[day])
 		s.members[w*s.x.Stride+i] = 1
-		count[w]++
+		count[w] += int(s.counted[i])
 	}
 	present := 0
 	for w := range z {
@@ -132,7 +165,7 @@ func (s *splitter) weekdayTies() float32 {
 		}
 		present++
 		lanes.Dots(z[w][:], s.x, s.members[w*s.x.Stride:])
-		root := sqrt(ratio(min(len(s.some), enoughDays), count[w]) * min(1, ratio(enoughDays, len(s.some))))
+		root := sqrt(ratio(min(s.n, enoughDays), count[w]))
 		for h := range hours {
 			z[w][h] = (z[w][h] - float32(float32(count[w])*s.mean[h])) * s.scale[h] * root
 		}
@@ -157,7 +190,7 @@ func (s *splitter) weekdayTies() float32 {
 
 // wanders reports whether two near hours are so closely tied that a habit must move between them.
 func (s *splitter) wanders() bool {
-	limit := 4 / sqrt(float32(min(len(s.some), enoughDays)))
+	limit := 4 / sqrt(float32(min(s.n, enoughDays)))
 	for b := 1; b < hours; b++ {
 		for _, r := range s.correlations[b][max(0, b-2):b] {
 			if abs(r) > limit {
@@ -171,7 +204,7 @@ func (s *splitter) wanders() bool {
 // dispersion returns by how many standard errors a day that is busy at one time tends to be busy
 // at others, if some unseen days without any use are counted in.
 func (s *splitter) dispersion(unseen float32) float32 {
-	n := float32(len(s.some))
+	n := float32(s.n)
 	lost := n * unseen / (n + unseen) // what leaving those days out takes from a sum of products
 	var squares [hours]float32
 	var sum, variance float32

@@ -2,6 +2,7 @@ package routine
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -28,9 +29,9 @@ func (r *Result) Text() string {
 
 func (c *Channel) write(b *strings.Builder, daily bool) {
 	if c.Channel == WholeHome {
-		fmt.Fprintf(b, "The whole home: %s with data\n", count(c.Days, "day"))
+		fmt.Fprintf(b, "The whole home (%s): %s with data\n", count(len(c.Of), "channel"), count(c.Days, "day"))
 	} else {
-		fmt.Fprintf(b, "%s: %s with data, %s uses a day\n", c.Channel, count(c.Days, "day"), amount(c.UsesPerDay))
+		fmt.Fprintf(b, "%s: %s with data, used %s times a day\n", c.Channel, count(c.Days, "day"), amount(c.UsesPerDay))
 	}
 	if len(c.Routines) == 0 {
 		fmt.Fprintf(b, "  No routine: %s.\n", c.Reason)
@@ -46,7 +47,7 @@ func (c *Channel) write(b *strings.Builder, daily bool) {
 			fmt.Fprintf(b, "  %-3s %s\n", r.ID, r.Sentence())
 			continue
 		}
-		fmt.Fprintf(b, "  %-3s %s (%s) it is in use\n", r.ID, r.When(), count(len(r.Days), "day"))
+		fmt.Fprintf(b, "  %-3s %s (%s), it is used:\n", r.ID, r.When(), count(len(r.Days), "day"))
 		for _, p := range r.Periods {
 			fmt.Fprintf(b, "        %s\n", p.Phrase())
 		}
@@ -88,7 +89,7 @@ func sparkline(profile []float64, peak float64) string {
 	bars := []rune(" ▁▂▃▄▅▆▇█")
 	line := make([]rune, 0, len(profile)/2)
 	for pair := range slices.Chunk(profile, 2) {
-		line = append(line, bars[int((slices.Max(pair)*8+peak/2)/max(peak, 0.001))])
+		line = append(line, bars[int(math.Round(slices.Max(pair)*8/max(peak, 0.001)))])
 	}
 	return string(line)
 }
