@@ -135,13 +135,14 @@ func TestEachEmptyResultHasAReason(t *testing.T) {
 }
 
 func TestADayThatFitsNoRoutineIsUnusual(t *testing.T) {
-	log := edited(logOf(steadyDoor(), 0), func(_ *timeline.Event, day int) bool { return day != 50 })
-	addUses(log, 50, "door", 9.5, 9.6, 10, 15.5, 15.6, 16, 22.5, 23)  // other times
-	addUses(log, 90, "door", 9.5, 10.5, 14.5, 15.5, 16.5, 21.5, 22.5) // the usual ones and many more
-	c := mined(t, log).Channels[0]
-	if !slices.Contains(c.Unusual, firstDay+50) || !slices.Contains(c.Unusual, firstDay+90) || len(c.Unusual) > 4 || len(c.Routines) != 1 {
-		t.Errorf("the unusual days are %v, beside %d of %d in the routine", c.Unusual, len(c.Routines[0].Days), c.Days)
-	}
+	mostly(t, func(household int) *timeline.Log {
+		log := edited(logOf(steadyDoor(), household), func(_ *timeline.Event, day int) bool { return day != 50 })
+		addUses(log, 50, "door", 9.5, 9.6, 10, 15.5, 15.6, 16, 22.5, 23)  // other times
+		addUses(log, 90, "door", 9.5, 10.5, 14.5, 15.5, 16.5, 21.5, 22.5) // the usual ones and many more
+		return log
+	}, func(c *routine.Channel) bool {
+		return len(c.Routines) == 1 && len(c.Unusual) <= 4 && slices.Contains(c.Unusual, firstDay+50) && slices.Contains(c.Unusual, firstDay+90)
+	})
 }
 
 // withClock adds a reading to each day, so that a day without a use still has data.
@@ -170,15 +171,18 @@ func TestDaysWithoutAUse(t *testing.T) {
 
 func TestAStuckSensorIsNoRoutine(t *testing.T) {
 	for name, every := range map[string]float64{"silent": 1000, "repeating itself": 3} {
-		log := edited(logOf(steadyDoor(), 0), func(_ *timeline.Event, day int) bool { return day < 60 || day >= 80 })
-		for hour := 0.5; hour < 20*24; hour += every {
-			addRow(log, 60, hour, "door", "open")
-		}
-		addRow(log, 79, 23.9, "door", "closed")
-		result := mined(t, withClock(log))
-		if c := result.Channels[0]; len(c.Routines) != 1 || !hasHabits(c.Routines[0].Periods, 7, 12.5, 19) || len(c.Changes) > 0 {
-			t.Errorf("%s:\n%s", name, result.Text())
-		}
+		t.Run(name, func(t *testing.T) {
+			mostly(t, func(household int) *timeline.Log {
+				log := edited(logOf(steadyDoor(), household), func(_ *timeline.Event, day int) bool { return day < 60 || day >= 80 })
+				for hour := 0.5; hour < 20*24; hour += every {
+					addRow(log, 60, hour, "door", "open")
+				}
+				addRow(log, 79, 23.9, "door", "closed")
+				return withClock(log)
+			}, func(c *routine.Channel) bool {
+				return len(c.Routines) == 1 && hasHabits(c.Routines[0].Periods, 7, 12.5, 19) && len(c.Changes) == 0
+			})
+		})
 	}
 }
 

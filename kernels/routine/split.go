@@ -14,7 +14,7 @@ const (
 	// rareDays damps hours that are used on only a few days, where a coincidence looks like a law.
 	rareDays = 1
 	// peculiar is how many times the usual share of rare hours makes a day an outlier.
-	peculiar = 4
+	peculiar = 5
 	// enoughDays caps the evidence, so that years of history do not make routines of trifles.
 	enoughDays = 200
 	// tiesZ is how many standard errors stronger than chance the ties between hours must be.
@@ -127,9 +127,17 @@ func (s *splitter) distantTies() float32 {
 	}
 	// Ties between near hours make chance ties between distant ones come in blocks. And the
 	// fewer the pairs, the longer the tail of their sum.
-	spread := float32(sqrt(2*chanceSquares)*(1+2*max(0, near)/own)) + 1
+	blocks := 1 + 2*max(0, near)/own
 	needed := tiesZ - float32(1.4*max(0, 1-n/120)) // few days cannot give a correlation a long tail
-	return (float32(distant*n) - chance) / (spread * needed) * min(1, enoughDays/n)
+	strength := (float32(distant*n) - chance) / ((float32(sqrt(2*chanceSquares)*blocks) + 1) * needed) * min(1, enoughDays/n)
+	if strength < 0.5 || strength >= 1 {
+		return strength
+	}
+	// A sum over all pairs dilutes ties among a few hours, but their eigenvalue stands out. Chance
+	// gives one of about twice the root of a row's variance.
+	var direction [hours]float32
+	largest := s.strongest(&direction, &s.ties) * sqrt(min(n, enoughDays)/blocks)
+	return max(strength, min(1, largest/(2.4+float32(2*sqrt(2*chanceSquares/own)))))
 }
 
 // relief returns the highest and the lowest smoothed rate of use within each hour.
@@ -218,16 +226,21 @@ func (s *splitter) dispersion(unseen float32) float32 {
 	return sum * sqrt(min(n+unseen, float32(enoughDays))/(variance+1e-6))
 }
 
-// alongTies cuts the days along the direction in which the given correlations are strongest.
-func (s *splitter) alongTies(ties *[hours][hours]float32) [][]int {
+// strongest finds the direction in which some correlations are strongest, and returns their strength.
+func (s *splitter) strongest(direction *[hours]float32, ties *[hours][hours]float32) float32 {
 	s.links.Reset(hours, hours)
 	for b := range hours {
 		for a, r := range ties[b][:b] {
 			s.links.Data[a*hours+b], s.links.Data[b*hours+a] = r, r
 		}
 	}
+	return leading(direction[:], s.links)
+}
+
+// alongTies cuts the days along the direction in which some correlations are strongest.
+func (s *splitter) alongTies(ties *[hours][hours]float32) [][]int {
 	var direction [hours]float32
-	leading(direction[:], s.links)
+	s.strongest(&direction, ties)
 	for h := range direction {
 		direction[h] *= s.scale[h]
 	}
