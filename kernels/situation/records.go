@@ -118,9 +118,13 @@ func typeOf(types map[string]string, item string) string {
 }
 
 // defaultTarget is a channel of ratings, else the category channel that tells most (by its uses
-// times the bits of its values), else every channel with uses.
+// times the bits of its values), else every channel with uses. A category that has hardly been
+// used, such as a thermostat's mode, does not displace the devices.
 func defaultTarget(home *timeline.Home) string {
 	target, most := "*", 0
+	if devices, _ := divide(home, target); len(devices) > 2 {
+		most = 50
+	}
 	for _, c := range home.Channels {
 		if c.Kind != timeline.Category || len(c.Values) < 2 {
 			continue

@@ -226,6 +226,8 @@ func TestDevicesAreTheDefaultTargetAndReadingsAreContext(t *testing.T) {
 		d.set(day, 12, "meter", fmt.Sprint(1000+day))
 		d.use(day, 13, map[bool]string{true: "fan", false: "heater"}[degrees > 20], "on")
 	}
+	d.set(3, 9, "mode", "eco")
+	d.set(5, 9, "mode", "comfort")
 	d.set(200, 12, "temperature", "28")
 	r := mine(t, &d.Log, situation.Settings{})
 	wantFirst(t, ask(t, r, "temperature", "12.5"), "heater", 0.9)
