@@ -10,7 +10,8 @@ type series struct {
 }
 
 func (s *series) add(day int, value float32) {
-	s.days, s.values = append(s.days, day), append(s.values, value)
+	s.days = append(s.days, day)
+	s.values = append(s.values, value)
 }
 
 func (s *series) reset() { s.days, s.values = s.days[:0], s.values[:0] }

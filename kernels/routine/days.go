@@ -2,6 +2,7 @@ package routine
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/hearth/hearth/kernels/lanes"
@@ -25,14 +26,15 @@ type mark struct{ slot, uses uint16 }
 
 // days are one channel's days with data. A day is known by its index in dates.
 type days struct {
-	start     int // the hour at which a day starts
-	dates     []timeline.Date
-	weekdays  []uint8
-	uses      []int32 // on each day
-	total     int     // of uses
-	busyHours int     // the number of hours with a use, over all days
-	marks     []mark  // day by day
-	first     []int32 // each day's first mark, and then the number of marks
+	start    int // the hour at which a day starts
+	dates    []timeline.Date
+	weekdays []uint8
+	uses     []int32  // on each day
+	hours    []uint32 // a bit for each hour of the day that had a use
+	marks    []mark   // day by day
+	first    []int32  // each day's first mark, and then the number of marks
+
+	total, busyHours int // the uses, and the hours with any, over all days
 
 	// One lane a day.
 	bins     lanes.Matrix // how busy each quarter of an hour was
@@ -41,34 +43,33 @@ type days struct {
 	transform wavelet.Transform
 }
 
-// busyness is what 0, 1, 2 or more uses in a quarter of an hour count for. The cap keeps one
-// frantic quarter from outweighing the rest of its day.
-var busyness = [...]float32{0, 1, 1.5}
+// fullBin is the most that a slot or a quarter of an hour counts for: a second use adds a half, and
+// more add nothing. So one frantic quarter cannot outweigh the rest of its day.
+const fullBin = 1.5
+
+// weights is what so many uses count for.
+var weights = [8]float32{0, 1, fullBin, fullBin, fullBin, fullBin, fullBin, fullBin}
 
 // gather reads a channel's boxes, which must be days.
 func (d *days) gather(boxes timeline.Boxes, start int) {
 	n := boxes.Len()
-	d.start, d.dates, d.marks = start, resized(d.dates, n), d.marks[:0]
-	d.weekdays, d.uses, d.first = resized(d.weekdays, n), resized(d.uses, n), resized(d.first, n+1)
-	d.total, d.busyHours = 0, 0
-	for i, at := range boxes.Starts {
-		d.dates[i] = at.Date()
-		d.weekdays[i] = uint8(d.dates[i].Weekday())
-		d.add(i, boxes.Uses(i), at)
-	}
+	d.start, d.marks, d.total, d.busyHours = start, d.marks[:0], 0, 0
+	d.dates, d.weekdays, d.hours = resized(d.dates, n), resized(d.weekdays, n), resized(d.hours, n)
+	d.uses, d.first = resized(d.uses, n), resized(d.first, n+1)
 	d.bins.Reset(Bins, n)
-	for i := range n {
-		bin, uses := -hourBins, 0
-		for _, m := range d.of(i) {
-			if b := int(m.slot) / binSlots; b != bin {
-				if b/hourBins != bin/hourBins {
-					d.busyHours++
-				}
-				bin, uses = b, 0
-			}
-			uses += int(m.uses)
-			d.bins.Data[bin*d.bins.Stride+i] = busyness[min(uses, len(busyness)-1)]
+	for day, at := range boxes.Starts {
+		d.dates[day] = at.Date()
+		d.weekdays[day] = uint8(d.dates[day].Weekday())
+		d.add(day, boxes.Uses(day), at)
+		var busy uint32
+		var uses [Bins]uint8
+		bins, stride := d.bins.Data[day:], d.bins.Stride
+		for _, m := range d.of(day) {
+			bin := m.slot / binSlots
+			uses[bin] += uint8(min(uint32(m.uses), 2))
+			bins[int(bin)*stride], busy = weights[uses[bin]%8], busy|1<<(bin/hourBins)
 		}
+		d.hours[day], d.busyHours = busy, d.busyHours+bits.OnesCount32(busy)
 	}
 	d.features.Reshape(hours, n)
 	d.transform.Wavelet, d.transform.Levels = wavelet.Haar, 2
@@ -129,28 +130,32 @@ func (d *days) gaps(window timeline.Window) []timeline.Dates {
 // Day is one day with data, as the default method sees it.
 type Day struct {
 	Date     timeline.Date
-	Counts   [Bins]uint8 // uses begun in each quarter of an hour from Result.DayStart, up to 255
-	Features []float32   // the wavelet features that are clustered
+	Features []float32 // the wavelet features that are clustered
 }
 
-// Days returns a channel's days in order, for pictures. The channel may be WholeHome.
-func Days(home *timeline.Home, window timeline.Window, channel string) []Day {
-	sources, start := sourcesOf(home, window)
-	i := slices.IndexFunc(sources, func(s source) bool { return s.Name == channel })
-	if i < 0 {
+// Features returns a channel's days in order, for pictures. The channel may be WholeHome, and
+// start is the result's DayStart.
+func Features(home *timeline.Home, window timeline.Window, channel string, start Clock) []Day {
+	c := home.Channel(channel)
+	if channel == WholeHome {
+		c = wholeHome(channelsWithUses(home), window.Dates).Channel
+	}
+	if c == nil {
 		return nil
 	}
 	var d days
-	d.gather(sources[i].Boxes(window, start, timeline.DaySeconds), start)
+	d.gather(c.Boxes(window, int(start)/60, timeline.DaySeconds), int(start)/60)
 	list := make([]Day, len(d.dates))
-	for i := range list {
-		list[i].Date, list[i].Features = d.dates[i], d.features.Lane(make([]float32, 0, hours), i)
-		for _, m := range d.of(i) {
-			count := &list[i].Counts[m.slot/binSlots]
-			*count = uint8(min(int(*count)+int(m.uses), math.MaxUint8))
-		}
+	for i, date := range d.dates {
+		list[i] = Day{date, d.features.Lane(make([]float32, 0, hours), i)}
 	}
 	return list
+}
+
+// Days is Features with the day's start found afresh.
+func Days(home *timeline.Home, window timeline.Window, channel string) []Day {
+	_, start := sourcesOf(home, window)
+	return Features(home, window, channel, Clock(start*60))
 }
 
 // resized returns n zeros, in s's memory if that is large enough.
@@ -176,7 +181,7 @@ func blur(x []float32, passes int) {
 func (d *days) histogram(some []int) (counts [slots]float32) {
 	for _, day := range some {
 		for _, m := range d.of(day) {
-			counts[m.slot] += busyness[min(int(m.uses), len(busyness)-1)]
+			counts[m.slot] += weights[min(uint32(m.uses), 2)]
 		}
 	}
 	return counts

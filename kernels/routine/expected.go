@@ -2,6 +2,7 @@ package routine
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/hearth/hearth/kernels/timeline"
 )
@@ -48,12 +49,10 @@ func (d *days) expected(changed timeline.Date) (chance [7][24]float64) {
 		if date < changed {
 			weight *= outdated
 		}
-		t, hour := &weekdays[d.weekdays[day]], -1
+		t := &weekdays[d.weekdays[day]]
 		t.weight, t.squares = t.weight+weight, t.squares+square(weight)
-		for _, m := range d.of(day) {
-			if h := int(m.slot) / hourSlots; h != hour {
-				t.used[h], hour = t.used[h]+weight, h
-			}
+		for busy := d.hours[day]; busy != 0; busy &= busy - 1 {
+			t.used[bits.TrailingZeros32(busy)] += weight
 		}
 	}
 	var parts [2]tally // the working week and the weekend

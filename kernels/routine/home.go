@@ -18,11 +18,7 @@ type source struct {
 // sourcesOf returns the channels that have uses, the whole home first if there are several, and
 // the hour at which their days start.
 func sourcesOf(home *timeline.Home, window timeline.Window) (sources []source, start int) {
-	for i := range home.Channels {
-		if c := &home.Channels[i]; c.Name != timeline.Labels && len(c.Uses) > 0 {
-			sources = append(sources, source{Channel: c})
-		}
-	}
+	sources = channelsWithUses(home)
 	if len(sources) > 1 {
 		sources = slices.Insert(sources, 0, wholeHome(sources, window.Dates))
 	}
@@ -30,6 +26,15 @@ func sourcesOf(home *timeline.Home, window timeline.Window) (sources []source, s
 		return nil, 0
 	}
 	return sources, timeline.QuietestHour(sources[0].UsesIn(window.Dates))
+}
+
+func channelsWithUses(home *timeline.Home) (sources []source) {
+	for i := range home.Channels {
+		if c := &home.Channels[i]; c.Name != timeline.Labels && len(c.Uses) > 0 {
+			sources = append(sources, source{Channel: c})
+		}
+	}
+	return sources
 }
 
 // leastCap is the number of slots a day that any channel may mark in the whole home.

@@ -2,6 +2,7 @@ package routine
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -115,9 +116,7 @@ func remember(r *Routine) routineMemory {
 
 func (m routineMemory) size() (days int) {
 	for _, b := range m.Days {
-		for ; b != 0; b &= b - 1 {
-			days++
-		}
+		days += bits.OnesCount8(b)
 	}
 	return days
 }

@@ -238,20 +238,22 @@ func TestTheWholeHome(t *testing.T) {
 	})
 }
 
-func TestDaysAreThoseThatWereMined(t *testing.T) {
+func TestFeaturesAreOfTheDaysThatWereMined(t *testing.T) {
 	home, window := resolved(logOf(synth.Mixed{}, 0))
-	for _, c := range mustMine(t, home, window).Channels {
-		days, uses := routine.Days(home, window, c.Channel), 0
-		for _, day := range days {
-			for _, n := range day.Counts {
-				uses += int(n)
-			}
+	result := mustMine(t, home, window)
+	for _, c := range result.Channels {
+		want := slices.Clone(c.Unusual)
+		for _, r := range c.Routines {
+			want = append(want, r.Days...)
 		}
-		if len(days) != c.Days || math.Abs(float64(uses)/float64(c.Days)-c.UsesPerDay) > 0.001 || len(days[0].Features) != 24 {
-			t.Errorf("%s has %d days and %d uses, but the result says %d days of %v", c.Channel, len(days), uses, c.Days, c.UsesPerDay)
+		slices.Sort(want)
+		if !slices.EqualFunc(routine.Features(home, window, c.Channel, result.DayStart), want, func(day routine.Day, date timeline.Date) bool {
+			return day.Date == date && len(day.Features) == 24
+		}) {
+			t.Errorf("%s has other days than its routines", c.Channel)
 		}
 	}
-	if days := routine.Days(home, window, "no such channel"); days != nil {
+	if days := routine.Features(home, window, "no such channel", 0); days != nil {
 		t.Errorf("an unknown channel has %d days", len(days))
 	}
 }

@@ -166,7 +166,7 @@ func (v *channelView) uses(home *timeline.Home) iter.Seq[plot.Span] {
 }
 
 func (v *channelView) drawComponents(home *timeline.Home) error {
-	days := routine.Days(home, timeline.Window{Dates: v.dates, Now: math.MaxInt64}, v.Channel.Channel)
+	days := routine.Features(home, timeline.Window{Dates: v.dates, Now: math.MaxInt64}, v.Channel.Channel, v.DayStart)
 	if len(days) < 3 {
 		return nil
 	}
