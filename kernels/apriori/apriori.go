@@ -135,10 +135,6 @@ func (s *Sets) find(items []int, skip int) node {
 	return at
 }
 
-// CountWithout returns the number of rows that hold all of a frequent set's items but the one at
-// position skip. The set must have two items or more.
-func (s *Sets) CountWithout(items []int, skip int) int { return int(s.find(items, skip).count) }
-
 // All yields each set's items in rising order, with its count, the small sets first. The slice is
 // reused.
 func (s *Sets) All() iter.Seq2[[]int, int] {

@@ -10,12 +10,16 @@ import (
 type Result struct {
 	// Groups are the sets of two or more channels that vary together, the largest first.
 	Groups [][]string `json:"groups"`
+	// GroupSupport is each group's share of all channels' windows. The rest is noise.
+	GroupSupport []float64 `json:"group_support"`
 	// Rules come by lift, the highest first.
 	Rules []Rule `json:"rules"`
 	// Reason says why Rules is empty.
 	Reason string `json:"reason,omitempty"`
 	// MoreRules counts the weaker rules that were left off the list.
 	MoreRules int `json:"more_rules,omitempty"`
+	// MaxConditions is the most channels that a rule's If could have.
+	MaxConditions int `json:"max_conditions"`
 	// WindowMinutes is the length of a window, and Windows the number that have data.
 	WindowMinutes int `json:"window_minutes"`
 	Windows       int `json:"windows"`
@@ -40,7 +44,7 @@ type Channel struct {
 	States  []State `json:"states"`
 	// Noise is the share of its windows that were too unusual to get a state.
 	Noise float64 `json:"noise"`
-	// SameAs names a channel that reports the same uses. Only that one appears in rules.
+	// SameAs names a channel that reports the same uses. Only that one appears in groups and rules.
 	SameAs string `json:"same_as,omitempty"`
 }
 
