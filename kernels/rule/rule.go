@@ -27,6 +27,8 @@ const (
 	mostCells = 30_000_000
 )
 
+const tooFewChannels = "rules need two channels whose state changes from one window to another"
+
 // Mine finds the groups and rules in the window's dates.
 func Mine(home *timeline.Home, window timeline.Window, s Settings) (*Result, error) {
 	r := &Result{Groups: [][]string{}, GroupSupport: []float64{}, Rules: []Rule{}, Channels: []Channel{}, WindowMinutes: s.minutes()}
@@ -40,7 +42,7 @@ func Mine(home *timeline.Home, window timeline.Window, s Settings) (*Result, err
 	}
 	r.Channels, r.Windows = t.channels, t.known.Count()
 	if len(t.columns) < 2 {
-		r.Reason = "rules need two channels whose state changes from one window to another"
+		r.Reason = tooFewChannels
 		return r, nil
 	}
 	found, conditions, err := search(t.columns, r.Windows, s)

@@ -85,6 +85,15 @@ type judge struct {
 	rows   apriori.Bitset
 }
 
+// take turns to a set of two or more states, and returns the mask of all of them.
+func (j *judge) take(set []*state) (whole int) {
+	j.set, whole = set, 1<<len(set)-1
+	for subset := range whole + 1 {
+		j.counts[subset] = -1
+	}
+	return whole
+}
+
 // count returns the windows in which a subset holds and the set's other channels have data.
 func (j *judge) count(subset int) int {
 	if j.counts[subset] < 0 {
@@ -107,19 +116,19 @@ func (j *judge) confidence(conditions, result int) float64 {
 	return float64(j.count(conditions|result)) / float64(j.count(conditions))
 }
 
+func (j *judge) lift(conditions, result int) float64 {
+	return float64(j.count(conditions|result)*j.count(0)) / float64(j.count(conditions)*j.count(result))
+}
+
 func (j *judge) appendRules(found []finding, set []*state, both int) []finding {
-	whole := 1<<len(set) - 1
-	for subset := range whole {
-		j.counts[subset] = -1
-	}
-	j.set, j.counts[whole] = set, both
+	whole := j.take(set)
+	j.counts[whole] = both
 	for i, state := range set {
 		result := 1 << i
 		if conditions := whole &^ result; j.holds(conditions, result) {
 			found = append(found, finding{
 				conditions: slices.Delete(slices.Clone(set), i, i+1), result: state, both: both,
-				confidence: j.confidence(conditions, result),
-				lift:       float64(both*j.count(0)) / float64(j.count(conditions)*j.count(result)),
+				confidence: j.confidence(conditions, result), lift: j.lift(conditions, result),
 			})
 		}
 	}
