@@ -83,7 +83,7 @@ func (s Settings) params(examples []svm.Example) svm.Params {
 	case svm.Polynomial:
 		p = svm.Params{Cost: 0.5, Gamma: 0.3 * scale, Coef0: 1, Degree: 3}
 	case svm.Radial:
-		p = svm.Params{Cost: 1, Gamma: 0.8 * scale}
+		p = svm.Params{Cost: 0.7, Gamma: 0.8 * scale}
 	case svm.Sigmoid:
 		p = svm.Params{Cost: 4, Gamma: 0.3 * scale, Coef0: -1}
 	}

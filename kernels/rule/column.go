@@ -109,7 +109,7 @@ func (c *column) fill(states []state, labels []int) {
 // switchStates are off and on. A motion sensor is on in nearly every waking hour, so when the
 // number of uses varies widely, on is split into quiet and busy.
 func switchStates(uses []int) ([]state, []int) {
-	states := []state{{name: "off", idle: true}, {name: "on", meaning: "at some time in the window"}}
+	states := []state{{name: "off", idle: true}, {name: "on"}}
 	used := slices.Sorted(slices.Values(uses))
 	first, _ := slices.BinarySearch(used, 1)
 	used = used[first:]

@@ -19,10 +19,11 @@ const (
 // linked if they move in the same windows, or if one's state says much about the other's, as a
 // mode that is constant within windows does. Either way, chance must not explain it.
 func groupsOf(columns []*column, windows int) [][]*column {
-	clusters := thresholdClusters(deviations(columns, windows), joinAbove, mergeAbove)
-	items := 0
-	for _, c := range columns {
-		items += len(c.states)
+	moves := deviations(columns, windows)
+	clusters := thresholdClusters(moves, joinAbove, mergeAbove)
+	items, restless := 0, make([]*column, len(columns))
+	for i, c := range columns {
+		items, restless[i] = items+len(c.states), c.splitAtZero(moves.Row(i)[:windows])
 	}
 	enough, linked := enoughSurprise(items, 2), newSets(len(columns))
 	for a := range columns {
@@ -30,9 +31,12 @@ func groupsOf(columns []*column, windows int) [][]*column {
 			if linked.root(a) == linked.root(b) {
 				continue
 			}
-			shared, surprise := compare(columns[a], columns[b])
-			if surprise > enough && (clusters[a] == clusters[b] || shared >= sharedEnough) {
+			if shared, surprise := compare(columns[a], columns[b]); shared >= sharedEnough && surprise > enough {
 				linked.join(a, b)
+			} else if clusters[a] == clusters[b] {
+				if _, surprise := compare(restless[a], restless[b]); surprise > enough {
+					linked.join(a, b)
+				}
 			}
 		}
 	}
@@ -66,6 +70,19 @@ func deviations(columns []*column, windows int) lanes.Matrix {
 		normalise(row)
 	}
 	return m
+}
+
+// splitAtZero returns a column with the same data and two states: above zero and not.
+func (c *column) splitAtZero(values []float32) *column {
+	labels := make([]int, len(values))
+	for w, value := range values {
+		if value > 0 {
+			labels[w] = 1
+		}
+	}
+	split := &column{name: c.name, known: c.known}
+	split.fill([]state{{name: low}, {name: high}}, labels)
+	return split
 }
 
 // compare returns the mutual information of two columns' states as a share of the lesser entropy,

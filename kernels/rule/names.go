@@ -48,6 +48,22 @@ func (c *curves) profiles(labels []int, clusters int) []profile {
 	return profiles
 }
 
+// resembles reports whether two mean curves differ by little more than their noise explains.
+func (p *profile) resembles(other *profile) bool {
+	squares := 0.0
+	for i, x := range &p.mean {
+		squares += float64((x - other.mean[i]) * (x - other.mean[i]))
+	}
+	allowed := negligible*negligible + float64(2*max(p.noise(), other.noise())*(1/float64(p.count)+1/float64(other.count)))
+	return squares < points*allowed && math.Abs(p.wobble-other.wobble) < negligible
+}
+
+// noise returns the variance within a window that the mean curve does not account for.
+func (p *profile) noise() float64 {
+	shape := p.mean.summary().wobble
+	return max(0, float64(p.wobble*p.wobble)-float64(shape*shape))
+}
+
 // movement names how a curve moves, given that it does.
 func (s summary) movement() string {
 	switch up, down := s.high-s.level, s.level-s.low; {

@@ -72,7 +72,35 @@ func search(columns []*column, windows int, s Settings) (found []finding, condit
 	slices.SortStableFunc(found, func(a, b finding) int {
 		return cmp.Or(cmp.Compare(b.lift, a.lift), len(a.conditions)-len(b.conditions), cmp.Compare(b.confidence, a.confidence), b.both-a.both)
 	})
-	return found, conditions, nil
+	return withoutEchoes(found), conditions, nil
+}
+
+// withoutEchoes drops a rule of several conditions that only retells a better one: the two share
+// a condition and the result, and the better holds in more windows, nine tenths of its own among
+// them. It looks no further than the rules that are listed.
+func withoutEchoes(found []finding) []finding {
+	type told struct {
+		finding
+		windows apriori.Bitset
+	}
+	kept, byResult := found[:0], map[*state][]told{}
+	for _, f := range found {
+		if len(f.conditions) > 1 && len(kept) < mostRules {
+			windows := slices.Clone(f.result.windows)
+			for _, c := range f.conditions {
+				windows.Keep(c.windows)
+			}
+			if slices.ContainsFunc(byResult[f.result], func(better told) bool {
+				shares := slices.ContainsFunc(f.conditions, func(c *state) bool { return slices.Contains(better.conditions, c) })
+				return shares && better.both > f.both && 10*windows.Shared(better.windows) >= 9*f.both
+			}) {
+				continue
+			}
+			byResult[f.result] = append(byResult[f.result], told{f, windows})
+		}
+		kept = append(kept, f)
+	}
+	return kept
 }
 
 // judge decides which rules a frequent set of states gives. Subsets of it are masks.
@@ -143,7 +171,9 @@ func (j *judge) holds(conditions, result int) bool {
 		return false
 	}
 	for fewer := conditions; fewer != 0; {
-		if fewer = (fewer - 1) & conditions; confidence < j.confidence(fewer, result)+minGain {
+		fewer = (fewer - 1) & conditions
+		// A further condition makes a rule harder to read, so it must also halve the misses.
+		if shorter := j.confidence(fewer, result); confidence < shorter+minGain || fewer != 0 && 2*confidence < 1+shorter {
 			return false
 		}
 	}

@@ -14,9 +14,13 @@ const (
 	finePieces, windowsInPiece = 16, 5
 	fineRounds                 = 12
 	mostShapes                 = 10
-	// Two pieces are one shape unless their centres are this many of their own deviations apart,
-	// and also negligible apart. Neighbouring slices of an even spread reach 1.7.
-	apart, negligible = 2.2, 0.1
+	// Two pieces are one shape unless their centres are this many of their own deviations apart.
+	// Neighbouring slices of an even spread reach 1.7.
+	apart = 2.2
+	// fringe is how many of its radii a piece reaches.
+	fringe = 2.5
+	// negligible is the share of a channel's deviation below which nobody would see a difference.
+	negligible = 0.1
 	// A shape with less support than this, or with fewer than minWindows, is noise.
 	leastSupport = 0.005
 )
@@ -27,6 +31,14 @@ func split(features lanes.Matrix) *cluster.KMeans {
 	return pieces
 }
 
+func labelsOf(pieces *cluster.KMeans, curves int) []int {
+	labels := make([]int, curves)
+	for i := range labels {
+		labels[i] = int(pieces.Labels[i])
+	}
+	return labels
+}
+
 // exactShapes returns a state for each shape and each curve's label if the channel keeps to a few
 // distinct shapes, as a machine with programmes does. Otherwise it returns nil.
 func (c *curves) exactShapes(views []View) ([]state, []int) {
@@ -35,7 +47,16 @@ func (c *curves) exactShapes(views []View) ([]state, []int) {
 	}
 	features := c.features(views, 1)
 	pieces := split(features)
-	shapeOf := joinPieces(features, pieces)
+	shapeOf, labels := joinPieces(features, pieces), labelsOf(pieces, len(c.all))
+	// Features can differ where curves do not: APCA has several ways to cut one wave into steps.
+	profiles := c.profiles(labels, len(shapeOf))
+	for a := range profiles {
+		for b := range a {
+			if profiles[a].resembles(&profiles[b]) {
+				shapeOf.join(a, b)
+			}
+		}
+	}
 	sizes := make([]int, len(shapeOf))
 	for piece, size := range pieces.Sizes {
 		sizes[shapeOf.root(piece)] += size
@@ -51,9 +72,8 @@ func (c *curves) exactShapes(views []View) ([]state, []int) {
 	if shapes < 2 || shapes > mostShapes || 10*noise > len(c.all)-slices.Max(sizes) {
 		return nil, nil
 	}
-	labels := make([]int, len(c.all))
-	for i, piece := range pieces.Labels[:len(labels)] {
-		labels[i] = numbers[shapeOf.root(int(piece))]
+	for i, piece := range labels {
+		labels[i] = numbers[shapeOf.root(piece)]
 	}
 	if !compact(features, labels, shapes) {
 		return nil, nil
@@ -75,6 +95,10 @@ func joinPieces(features lanes.Matrix, pieces *cluster.KMeans) sets {
 			between[a*k+b] = squaredDistance(pieces.Centre(a), pieces.Centre(b))
 		}
 	}
+	radius := make([]float64, k) // squared
+	for i, a := range pieces.Labels[:features.Lanes] {
+		radius[a] += float64(distances.Row(int(a))[i]) / float64(pieces.Sizes[a])
+	}
 	for b := range k {
 		for i, toB := range distances.Row(b)[:features.Lanes] {
 			if a := int(pieces.Labels[i]); between[a*k+b] > 0 {
@@ -85,8 +109,18 @@ func joinPieces(features lanes.Matrix, pieces *cluster.KMeans) sets {
 	}
 	joined := newSets(k)
 	for a := range k {
+		// A piece of a few curves has no scatter to go by: it is the fringe of a near, larger one.
+		nearest := -1
+		for b := range k {
+			if pieces.Sizes[b] > pieces.Sizes[a] && (nearest < 0 || between[a*k+b] < between[a*k+nearest]) {
+				nearest = b
+			}
+		}
+		if nearest >= 0 && pieces.Sizes[a] < 2*windowsInPiece && between[a*k+nearest] < fringe*fringe*radius[nearest] {
+			joined.join(a, nearest)
+		}
 		for b := range a {
-			if math.Sqrt(between[a*k+b]) < max(negligible, apart*(math.Sqrt(scatter[a*k+b])+math.Sqrt(scatter[b*k+a]))) {
+			if math.Sqrt(between[a*k+b]) <= apart*(math.Sqrt(scatter[a*k+b])+math.Sqrt(scatter[b*k+a])) {
 				joined.join(a, b)
 			}
 		}
@@ -144,10 +178,7 @@ func (c *curves) looseShapes(views []View) ([]state, []int) {
 	}
 	// A room warms little in an hour, next to its range over a year: weigh the two alike.
 	pieces := split(c.features(views, min(20, 1/c.usualWobble())))
-	labels := make([]int, len(c.all))
-	for i := range labels {
-		labels[i] = int(pieces.Labels[i])
-	}
+	labels := labelsOf(pieces, len(c.all))
 	names := c.nameLoose(c.profiles(labels, len(pieces.Sizes)))
 	for i, piece := range labels {
 		labels[i] = slices.Index(names, names[piece])
