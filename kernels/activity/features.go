@@ -89,7 +89,7 @@ func (m matrix) set(feature, first, last int) {
 // addState marks the slices in which a sensor is on at some time.
 func (m matrix) addState(feature int, s sensor) {
 	for c, end := s.before(m.start)&^1, s.before(m.end); c < end; c += 2 {
-		m.set(feature, m.index(s[c]), m.index(max(s[c], s[c+1]-1)))
+		m.set(feature, m.index(s[c]), m.index(s[c+1]))
 	}
 }
 

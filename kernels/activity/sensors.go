@@ -10,8 +10,8 @@ import (
 // valuesAsSensors is how many of a category's commonest values become a sensor each.
 const valuesAsSensors = 12
 
-// sensor is something that is on or off: the times at which it went on and off by turns, in
-// order. A use with no known end goes on and off in one instant.
+// sensor is something that is on or off: the first and last instant of each use, in order. These
+// are its changes. A use with no known end has one instant.
 type sensor []timeline.Instant
 
 // sensorsOf returns the home's uses that begin before end as sensors. Readings have no uses.
@@ -24,7 +24,7 @@ func sensorsOf(home *timeline.Home, end timeline.Instant) (sensors []sensor) {
 		own := make([]sensor, max(1, len(c.Values)))
 		for _, u := range c.Uses {
 			if u.Start < end {
-				own[u.Value] = own[u.Value].with(u.Start, min(end, max(u.Start, u.End)))
+				own[u.Value] = own[u.Value].with(u.Start, max(u.Start, min(end, u.End)-1))
 			}
 		}
 		own = slices.DeleteFunc(own, func(s sensor) bool { return len(s) == 0 })
