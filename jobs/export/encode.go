@@ -125,12 +125,16 @@ func (e *parquetEncoder) write(household string, rows [][]table.Cell) error {
 	e.values = slices.Grow(e.values[:0], len(rows))[:len(rows)]
 	name := table.OfText(household)
 	for c, column := range e.writer.ColumnWriters() {
+		kind := e.columns[c].Type
 		for i, row := range rows {
-			cell := &name
-			if c > 0 {
-				cell = &row[c-1]
+			switch {
+			case i > 0 && (c == 0 || kind == table.Text && row[c-1] == rows[i-1][c-1]):
+				e.values[i] = e.values[i-1] // text is the slowest to convert, and comes in runs
+			case c == 0:
+				e.values[i] = parquetValue(&name, kind, c)
+			default:
+				e.values[i] = parquetValue(&row[c-1], kind, c)
 			}
-			e.values[i] = parquetValue(cell, e.columns[c].Type, c)
 		}
 		if _, err := column.WriteRowValues(e.values); err != nil {
 			return err

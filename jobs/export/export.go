@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hearth/hearth/jobs/analysis"
-	"github.com/hearth/hearth/kernels/table"
 	"github.com/hearth/hearth/storage"
 	"github.com/hearth/hearth/storage/bucket"
 )
@@ -66,17 +65,21 @@ func Write(ctx context.Context, store *storage.Store, dest bucket.Bucket, o Opti
 	err = each(ctx, outcomes, func(ctx context.Context, outcome storage.Outcome) (household, error) {
 		return load(ctx, store, o.Run, outcome)
 	}, func(h household) error {
-		if h.tables == nil {
+		if h.outcome == nil {
 			return nil
 		}
 		if manifest.Households++; h.fault != "" {
 			manifest.Unreadable++
-			firstFault = cmp.Or(firstFault, fmt.Sprintf("%q: %s", h.name, h.fault))
+			firstFault = cmp.Or(firstFault, fmt.Sprintf("%q: %s", h.outcome.Household, h.fault))
 		}
 		if o.Progress != nil {
 			o.Progress()
 		}
-		return out.write(ctx, h.tables, h.name)
+		tables := householdTables(h.outcome, h.fault)
+		for _, result := range h.results {
+			tables = append(tables, result.Tables()...)
+		}
+		return out.write(ctx, tables, h.outcome.Household)
 	})
 	if err != nil {
 		return nil, err
@@ -112,17 +115,18 @@ func outcomesOf(ctx context.Context, store *storage.Store, id string) (iter.Seq2
 	return store.Outcomes(ctx, id), nil
 }
 
-// household is one household's rows. It has no tables if it is gone from the store.
+// household is what the store has of one. Its results wait their turn as they are, since tables
+// take some twenty times the memory. It has no outcome if it is gone from the store.
 type household struct {
-	name   string
-	tables []table.Table
-	fault  string
+	outcome *storage.Outcome
+	results []analysis.Result
+	fault   string
 }
 
 // load reads a household's artifacts. One that is damaged must not keep a fleet from its export,
 // but a store that fails must.
 func load(ctx context.Context, store *storage.Store, run string, o storage.Outcome) (household, error) {
-	h := household{name: o.Household}
+	h := household{outcome: &o}
 	for _, name := range slices.Sorted(maps.Keys(o.Headlines)) {
 		text, err := store.Artifact(ctx, run, o.Household, name)
 		var artifact analysis.Artifact
@@ -140,9 +144,8 @@ func load(ctx context.Context, store *storage.Store, run string, o storage.Outco
 			h.fault = cmp.Or(h.fault, name+": "+err.Error())
 			continue
 		}
-		h.tables = append(h.tables, artifact.Result.Tables()...)
+		h.results = append(h.results, artifact.Result)
 	}
-	h.tables = append(h.tables, householdTables(&o, h.fault)...)
 	return h, nil
 }
 
