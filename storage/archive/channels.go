@@ -19,7 +19,8 @@ func (c *chooser) chooseChannels() error {
 	} else {
 		s.channel = c.findChannel()
 	}
-	if _, mapped := c.mapped[Channel]; len(s.channel) == 0 || !mapped && c.find(channelNames, anything) < 0 && !c.named(s.channel[0], channelNames) {
+	// A folder names the channel, or the device whose attributes the rows name.
+	if len(s.channel) == 0 || len(s.channel) == 1 && c.mapped[Channel] == nil && c.named(s.channel[0], attributeNames) {
 		s.fixed.channel = c.fix(Channel, slices.Concat(channelNames, sensorNames, deviceNames))
 	}
 	labels := c.reserve(c.find([]string{timeline.Labels}, anything))
@@ -47,10 +48,13 @@ func (c *chooser) named(index int, usual []string) bool {
 func (c *chooser) findChannel() (columns []int) {
 	// With no value column, one called "sensor" may be a wide table's channel.
 	fits := func(p *profile) bool { return c.schema.value >= 0 || !p.measured() }
-	if index := c.reserve(c.find(channelNames, fits)); index >= 0 {
-		return []int{index}
-	}
 	filled := func(p *profile) bool { return p.filled > 0 && fits(p) }
+	if index := c.reserve(c.find(channelNames, fits)); index >= 0 {
+		if c.schema.household >= 0 {
+			return []int{index}
+		}
+		return c.qualify([]int{index}, filled) // a maker's export has a "door" on every fridge
+	}
 	for _, usual := range [][]string{sensorNames, deviceNames} {
 		if index := c.find(usual, filled); index >= 0 {
 			columns = []int{c.reserve(index)}
@@ -77,8 +81,13 @@ func (c *chooser) findChannel() (columns []int) {
 		}
 		return nil
 	}
+	return c.qualify(columns, filled)
+}
+
+// qualify puts a device and a place before a channel's columns, where they are needed.
+func (c *chooser) qualify(columns []int, fits func(*profile) bool) []int {
 	for _, usual := range [][]string{deviceNames, placeNames} {
-		if index := c.find(usual, filled); index >= 0 && c.tellsApart(index, columns) {
+		if index := c.find(usual, fits); index >= 0 && c.tellsApart(index, columns) {
 			columns = slices.Insert(columns, 0, c.reserve(index))
 		}
 	}
@@ -171,11 +180,9 @@ func (c *chooser) shapeUnnamed(labelled bool) error {
 	if s.value >= 0 {
 		others, s.value = append(others, s.value), -1
 	}
-	// Numbers from several rooms, a row for each.
+	// Readings from several rooms, a row for each.
 	if len(text) == 1 && len(others) > 1 && c.named(text[0], placeNames) && c.profile(text[0]).varies {
-		if rest := slices.DeleteFunc(slices.Clone(others), func(index int) bool { return index == text[0] }); !slices.ContainsFunc(rest, func(index int) bool { return !c.profile(index).numeric() }) {
-			s.channel, others = text, rest
-		}
+		s.channel, others = text, slices.DeleteFunc(others, func(index int) bool { return index == text[0] })
 	}
 	c.widen(others)
 	return c.checkDistinct()

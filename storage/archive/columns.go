@@ -2,6 +2,7 @@ package archive
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -33,6 +34,9 @@ type chooser struct {
 // chooseColumns returns the schema of a table. It retains nothing of h.
 func (s *scan) chooseColumns(h heading) (*schema, error) {
 	n := len(h.names)
+	if n > maxColumns {
+		return nil, errManyColumns
+	}
 	c := chooser{
 		heading: h, scan: s, mapped: map[Role][]int{},
 		keys: make([]string, n), leaves: make([]string, n), taken: make([]bool, n), profiles: make([]*profile, n),
@@ -199,7 +203,9 @@ func (c *chooser) chooseTimes() error {
 	s := c.schema
 	s.end.time = c.take(End, endNames, func(p *profile) bool { return p.filled == 0 || p.moments() || isClocks(p) })
 	s.start.time = c.findStart()
-	if s.start.time < 0 {
+	if s.start.time < 0 && c.nested && len(s.names) > 0 && strings.HasSuffix(s.names[0], ".0") {
+		return errors.New(`the JSON holds a table column by column: write it with to_json(orient="records")`)
+	} else if s.start.time < 0 {
 		return fmt.Errorf("no column holds a date and a time of day; %s: give --map time=COLUMN", c.listing())
 	}
 	cells := c.profile(s.start.time)

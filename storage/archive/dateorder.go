@@ -83,3 +83,16 @@ func (v *dateVotes) confirm(used DateOrder) error {
 	}
 	return err
 }
+
+// allow checks an order that the user gave. If it is wrong for this file, the dates that it cannot
+// read are the lesser harm: it has misread all the open ones.
+func (v *dateVotes) allow(given DateOrder) error {
+	agree, against := v.dayFirst, v.monthFirst
+	if given == MonthFirst {
+		agree, against = against, agree
+	}
+	if given != YearFirst && agree == 0 && against > 1 && against*20 > v.open {
+		return fmt.Errorf("%d dates cannot be read with --date-order %s, and none needs it", against, given)
+	}
+	return nil
+}

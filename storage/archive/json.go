@@ -87,7 +87,7 @@ func sampleJSON(text string, style jsonStyle) (h heading, line int64, err error)
 	w := walker{text: text}
 	w.visit = func(path, value string) {
 		index := fields.find(path)
-		if index < 0 && len(cells) <= 2*timeline.MaxChannels {
+		if index < 0 && len(cells) < maxColumns {
 			index, cells = fields.add(path), append(cells, "")
 			some.seen = min(some.seen, sampleFirst-1) // so that the sample shows the new field
 		}
@@ -158,12 +158,13 @@ type jsonRows struct {
 	fields  fieldIndex
 	ignored map[string]bool // fields that the sample lacked, and that mean nothing
 	cells   []string
+	filled  []int    // the cells that this record has
 	entity  []string // of a grouped file: the channel's cells in the group's first record
 }
 
 func (j *jsonRows) parse(b *builder, text string, last bool) {
 	j.builder, j.fields, j.ignored = b, fieldIndex{}, map[string]bool{}
-	j.cells = make([]string, len(b.schema.names))
+	j.cells, j.filled = make([]string, len(b.schema.names)), nil
 	for _, name := range b.schema.names {
 		j.fields.add(name)
 	}
@@ -178,7 +179,10 @@ func (j *jsonRows) parse(b *builder, text string, last bool) {
 		switch {
 		case first == '{':
 			closed = false
-			clear(j.cells)
+			for _, index := range j.filled {
+				j.cells[index] = ""
+			}
+			j.filled = j.filled[:0]
 			switch err := w.record(); {
 			case err == nil:
 				j.add()
@@ -216,13 +220,16 @@ func (j *jsonRows) visit(path, value string) {
 			return
 		}
 	}
-	j.cells[index] = value
+	j.cells[index], j.filled = value, append(j.filled, index)
 }
 
 // meet returns the column for a field that the sample lacked, or -1.
 func (j *jsonRows) meet(path string) int {
 	b := j.builder
-	if index := slices.Index(b.schema.names, tidyWord(path)); index >= 0 || j.ignored[path] {
+	if j.ignored[path] {
+		return -1
+	}
+	if index := j.fields.find(tidyWord(path)); index >= 0 {
 		return index
 	}
 	grown := b.schema.with(path, b.scan.opts.Map)
@@ -245,7 +252,7 @@ func (j *jsonRows) add() {
 			if i == len(j.entity) {
 				j.entity = append(j.entity, strings.Clone(j.cells[column]))
 			}
-			j.cells[column] = cmp.Or(j.cells[column], j.entity[i])
+			j.cells[column], j.filled = cmp.Or(j.cells[column], j.entity[i]), append(j.filled, column)
 		}
 	}
 	if blank(j.cells) {

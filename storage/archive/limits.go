@@ -15,6 +15,7 @@ const MaxEvents = 50_000_000
 const (
 	maxLineBytes = 1 << 20
 	maxJSONDepth = 64
+	maxColumns   = 2 * timeline.MaxChannels
 
 	// Event logs shrink 5 to 100 times. Nothing but padding shrinks 500 times.
 	maxExpansion     = 500
@@ -31,7 +32,7 @@ var (
 		humanize.IBytes(freeExpansion), maxExpansion)
 	errLargePage = fmt.Errorf("a Parquet page is over the limit of %s or %s values",
 		humanize.IBytes(maxParquetPage), humanize.Comma(maxParquetValues))
-	errManyColumns = fmt.Errorf("the table has more than the limit of %d channels", timeline.MaxChannels)
+	errManyColumns = fmt.Errorf("the table is over the limit of %d channels or %d columns", timeline.MaxChannels, maxColumns)
 )
 
 // checkSize reports a household that is over a limit.

@@ -13,8 +13,9 @@ import (
 // The usual names of columns, as keys (see keyOf), the likeliest first.
 var (
 	householdNames = strings.Fields(`household householdid hhid hh homeid houseid home house dwellingid dwelling
-		customerid customer accountid account premiseid siteid site locationid residentid resident participantid
-		participant subjectid subject userid user haushalt`)
+		flatid flat apartmentid apartment propertyid customerid customer clientid accountid account premiseid siteid site
+		locationid installationid hubid gatewayid lclid residentid resident patientid participantid participant subjectid
+		subject userid user haushalt`)
 
 	startNames = strings.Fields(`start starttime startedat started startat starttimestamp startdatetime startts startutc
 		begin begintime from ontime openedat opened beginn von`)
@@ -33,7 +34,7 @@ var (
 	channelNames = strings.Fields(`channel channelname channelid kanal canal`)
 	sensorNames  = strings.Fields(`entityid entity sensor sensorname sensorid appliance appliancename applianceid
 		statisticid itemname item topic capteur`)
-	deviceNames    = strings.Fields(`device devicename deviceid friendlyname name gerät`)
+	deviceNames    = strings.Fields(`device devicename deviceid meterid serial serialnumber friendlyname name gerät`)
 	attributeNames = strings.Fields(`attribute field metric property parameter variable capability measurement sensortype`)
 	placeNames     = strings.Fields(`room location area`)
 

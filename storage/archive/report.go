@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // Report accounts for every row of some files: Read is always Kept plus Rejected.
@@ -138,7 +139,8 @@ func (l Layout) String() string {
 // String gives the row counts, then a line for each reason for rejection.
 func (r Report) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s rows read: %s kept, %s rejected", humanize.Comma(r.Read), humanize.Comma(r.Kept), humanize.Comma(r.Rejected))
+	fmt.Fprintf(&b, "%s %s read: %s kept, %s rejected", humanize.Comma(r.Read), english.PluralWord(int(r.Read), "row", ""),
+		humanize.Comma(r.Kept), humanize.Comma(r.Rejected))
 	for _, rejection := range r.Rejections {
 		fmt.Fprintf(&b, "\n  %s", rejection)
 	}

@@ -84,9 +84,12 @@ func (s *scan) readTable(t table) error {
 		return err
 	}
 	if s.opts.DateOrder == "" {
-		if err := dates.confirm(s.order); err != nil {
-			return s.fault(dates.line, err)
-		}
+		err = dates.confirm(s.order)
+	} else {
+		err = dates.allow(s.order)
+	}
+	if err != nil {
+		return s.fault(dates.line, err)
 	}
 	return s.judge()
 }

@@ -174,17 +174,19 @@ func feedLines(text []byte) {
 
 // sample keeps some rows from all over a file's first block, for choosing its columns.
 type sample struct {
-	rows [][]string
-	seen int
+	rows        [][]string
+	seen, cells int
 }
 
 const (
+	sampleCells = 1 << 19
 	sampleFirst = 64
 	sampleEvery = 31 // a prime, so as not to fall in step with the rows
 )
 
 func (s *sample) offer(cells []string) {
-	if s.seen++; s.seen <= sampleFirst || s.seen%sampleEvery == 0 {
+	if s.seen++; s.cells < sampleCells && (s.seen <= sampleFirst || s.seen%sampleEvery == 0) {
+		s.cells += len(cells)
 		s.rows = append(s.rows, append([]string(nil), cells...))
 	}
 }

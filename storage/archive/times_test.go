@@ -90,6 +90,7 @@ func TestDateOrder(t *testing.T) {
 		"dots":                  {file("03.04.2025"), "", "2025-04-03"},
 		"dots, month first":     {file("03.04.2025", "03.14.2025"), "", "2025-03-04"},
 		"given":                 {file("03/04/2025"), MonthFirst, "2025-03-04"},
+		"given wrongly":         {file("03/04/2025", "03/05/2025", "03/06/2025", "03/13/2025", "03/14/2025"), DayFirst, "none needs it"},
 		"year first":            {file("25-03-04"), YearFirst, "2025-03-04"},
 		"impossible is no vote": {file("03/04/2025", "03/04/2025", "31/04/2025"), "", "--date-order"},
 		"open":                  {file("03/04/2025", "04/04/2025"), "", "--date-order"},
