@@ -106,7 +106,7 @@ func escape(household string, folded bool) string {
 // code points, not Unicode's classes, which grow with each release.
 func isPlain(r rune, edge, folded bool) bool {
 	switch {
-	case 'a' <= r && r <= 'z', '0' <= r && r <= '9', strings.ContainsRune("-_@+=,()", r):
+	case 'a' <= r && r <= 'z', '0' <= r && r <= '9', strings.ContainsRune("-_@+,()", r):
 		return true
 	case r == '.', r == ' ': // hidden at the start, and dropped by Windows at the end
 		return !edge

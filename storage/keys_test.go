@@ -23,7 +23,7 @@ func TestEscapeNeverChanges(t *testing.T) {
 		{".", "%2E", "%2E"},
 		{"a.b.", "a.b%2E", "a.b%2E"},
 		{` a\b:c*%~`, "%20a%5Cb%3Ac%2A%25%7E", "%20a%5Cb%3Ac%2A%25%7E"},
-		{"=1+1", "=1+1", "=1+1"},
+		{"a=1+1", "a%3D1+1", "a%3D1+1"},
 		{"nul.txt", "%6Eul.txt", "%6Eul.txt"},
 		{"com1", "%63om1", "%63om1"},
 		{"\xff\n", "%FF%0A", "%FF%0A"},

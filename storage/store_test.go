@@ -47,6 +47,18 @@ func testNames(t *testing.T, s *Store) {
 	}
 }
 
+func TestANameIsNeverAHiveFolder(t *testing.T) {
+	s := dirStore(t)
+	for _, name := range []string{"household=other", "channel=x", "timezone=Mars"} {
+		check(t, addRows(t.Context(), s, name, "1:a:on"))
+		drop(t, s, name, "day.csv", "2:a:on")
+		log, _, err := s.Events(t.Context(), name)
+		if check(t, err); rowsOf(log) != "1:a:on 2:a:on" || log.Zone != "" {
+			t.Errorf("%s has the rows %q in zone %q", name, rowsOf(log), log.Zone)
+		}
+	}
+}
+
 func TestAMisnamedFolderFailsWithTheRightName(t *testing.T) {
 	s := dirStore(t)
 	putText(t, s, "events/a&b/day.csv", "time,channel,value\n")

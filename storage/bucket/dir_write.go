@@ -98,7 +98,8 @@ func (d *Dir) publish(draft, key string, when Condition, folders *madeFolders) (
 	if err != nil {
 		return "", err
 	}
-	return describe(key, info).Version, folders.create(path, func() error { return rename(draft, path) })
+	rename := func() error { return os.Rename(draft, path) }
+	return describe(key, info).Version, folders.create(path, func() error { return afterReaders(rename) })
 }
 
 // stampAfter makes sure that a file's time is later than earlier, however coarse the file
@@ -160,12 +161,16 @@ func (m *madeFolders) make(path string) error {
 	return nil
 }
 
-// rename waits for readers on Windows, which cannot replace a file that is open.
-func rename(from, to string) error {
-	err := os.Rename(from, to)
-	for wait := time.Millisecond; runtime.GOOS == "windows" && errors.Is(err, fs.ErrPermission) && wait < 2*time.Second; wait *= 2 {
+// afterReaders repeats an action for a while on Windows, which cannot replace or remove a file
+// that is open.
+func afterReaders(action func() error) error {
+	err := action()
+	for wait := time.Millisecond; runtime.GOOS == "windows" && wait < 2*time.Second; wait *= 2 {
+		if err == nil || errors.Is(err, fs.ErrNotExist) {
+			break
+		}
 		time.Sleep(wait)
-		err = os.Rename(from, to)
+		err = action()
 	}
 	return err
 }
@@ -200,7 +205,7 @@ func (d *Dir) remove(ctx context.Context, key string) (removed int, err error) {
 		return 0, err
 	}
 	defer unlock()
-	if err := os.Remove(path); errors.Is(err, fs.ErrNotExist) {
+	if err := afterReaders(func() error { return os.Remove(path) }); errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
 	} else if err != nil {
 		return 0, plain(err)
