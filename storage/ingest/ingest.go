@@ -47,7 +47,7 @@ type Options struct {
 const (
 	sortMemory       = 96 << 20
 	eventsInMemory   = 1_500_000 // of new rows, and again of stored ones; a larger household goes alone
-	parallelRequests = 64
+	parallelRequests = 128
 	parallelFiles    = 32
 )
 
@@ -101,10 +101,14 @@ func (j *job) run(ctx context.Context, locations []string) error {
 			return err
 		}
 	}
-	if err := j.setZones(ctx); err != nil {
+	rezoned, err := j.setZones(ctx)
+	if j.result.Zones = len(rezoned); err != nil {
 		return err
 	}
-	if err := j.write(ctx); err != nil || j.DryRun {
+	if err := j.write(ctx); err != nil || j.DryRun && j.result.Files > 0 {
+		return err
+	}
+	if err := j.noteUnknown(ctx, rezoned); err != nil || j.DryRun {
 		return err
 	}
 	return forEach(ctx, len(places), func(ctx context.Context, i int) error { return j.remember(ctx, places[i]) })
@@ -200,7 +204,7 @@ func (j *job) write(parent context.Context) error {
 	work := make(chan func() error)
 	group, ctx := errgroup.WithContext(parent)
 	for range parallelRequests {
-		group.Go(func() (err error) {
+		group.Go(func() error {
 			for task := range work {
 				if err := task(); err != nil {
 					return err

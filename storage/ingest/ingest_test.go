@@ -296,6 +296,7 @@ func TestReadZones(t *testing.T) {
 	for _, text := range []string{
 		"household,timezone\nh 1,UTC\nh2,\n",
 		"\ufeffTime Zone;Name;Home ID\r\n\r\n UTC ;Ann;h 1\r\n",
+		"household,timezone\rh 1,UTC\r",
 		"Our homes\n\nid\ttz\nh 1\tUTC\nh 1\tUTC\n1 home\n",
 	} {
 		if zones, err := ReadZones("z.csv", strings.NewReader(text), load); err != nil || !cmp.Equal(zones, map[string]string{"h 1": "UTC"}) {
@@ -306,6 +307,7 @@ func TestReadZones(t *testing.T) {
 		"h1,UTC\n":                                    "columns household and timezone",
 		"household,timezone\nh1,UTC\nh2,Mars\n":       "z.csv: line 3: unknown time zone Mars",
 		"household,timezone\nh1,UTC\nh1,Asia/Tokyo\n": `"h1" has two zones`,
+		"household,timezone\nM\xfcller,UTC\n":         "UTF-8",
 		"household,timezone\n,UTC\n":                  "household is missing",
 	} {
 		if _, err := ReadZones("z.csv", strings.NewReader(text), load); err == nil || !strings.Contains(err.Error(), want) {

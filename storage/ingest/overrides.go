@@ -3,9 +3,8 @@ package ingest
 import (
 	"context"
 	"errors"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
+	"maps"
+	"slices"
 
 	"github.com/hearth/hearth/kernels/timeline"
 	"github.com/hearth/hearth/storage"
@@ -53,29 +52,44 @@ func Correct(ctx context.Context, store *storage.Store, household string, o Over
 	return state, err
 }
 
-// setZones stores each household's own zone, also for those that have no events yet.
-func (j *job) setZones(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelRequests)
-	var changes atomic.Int64
-	for household, zone := range j.Zones {
-		if ctx.Err() != nil {
-			break
+// setZones stores each household's own zone, also for those that have no events yet, and returns
+// the households whose zone changed.
+func (j *job) setZones(ctx context.Context) ([]string, error) {
+	return those(ctx, slices.Sorted(maps.Keys(j.Zones)), func(ctx context.Context, household string) (bool, error) {
+		changed, err := j.setZone(ctx, household, j.Zones[household])
+		if errors.Is(err, storage.ErrErased) {
+			return false, nil
 		}
-		group.Go(func() error {
-			changed, err := j.setZone(ctx, household, zone)
-			if errors.Is(err, storage.ErrErased) {
-				return nil
-			}
-			if changed {
-				changes.Add(1)
-			}
-			return err
-		})
+		return changed, err
+	})
+}
+
+// noteUnknown tells of zones that were set for no known household, as when a spreadsheet has
+// turned 007 into 7.
+func (j *job) noteUnknown(ctx context.Context, households []string) error {
+	unknown, err := those(ctx, households, func(ctx context.Context, household string) (bool, error) {
+		err := j.store.Peek(ctx, household, func(*storage.Household) error { return nil })
+		if errors.Is(err, storage.ErrUnknown) {
+			return true, nil
+		}
+		return false, err
+	})
+	if j.result.ZonesUnused = len(unknown); len(unknown) > 0 {
+		j.result.unusedExample = unknown[0]
 	}
-	err := group.Wait()
-	j.result.Zones = int(changes.Load())
 	return err
+}
+
+// those returns the households that pass a test, in the memory of the given ones.
+func those(ctx context.Context, households []string, test func(context.Context, string) (bool, error)) ([]string, error) {
+	err := forEach(ctx, len(households), func(ctx context.Context, i int) error {
+		passes, err := test(ctx, households[i])
+		if !passes {
+			households[i] = ""
+		}
+		return err
+	})
+	return slices.DeleteFunc(households, func(name string) bool { return name == "" }), err
 }
 
 func (j *job) setZone(ctx context.Context, household, zone string) (changed bool, err error) {

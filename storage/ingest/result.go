@@ -26,6 +26,9 @@ type Result struct {
 	// Unreplaced counts households with files from others, whose rows Replace cannot remove.
 	Unreplaced int `json:"households_with_other_files,omitempty"`
 	Zones      int `json:"zones_changed"`
+	// ZonesUnused counts those of the changed zones whose household has no events.
+	ZonesUnused   int `json:"zones_unused,omitempty"`
+	unusedExample string
 
 	// Unmatched tells of overrides that name no channel in the files.
 	Unmatched error `json:"-"`
@@ -62,6 +65,7 @@ func (r Result) String() string {
 	line(r.Files > 0, "%s: %s", count(r.Files, "file"), strings.TrimSpace(r.Rows.String()))
 	line(r.Known > 0, "Skipped %s that had been read before. --force reads everything again.", count(r.Known, "file"))
 	line(r.Zones > 0, "%s the zone of %s.", set, count(r.Zones, "household"))
+	line(r.ZonesUnused > 0, "The store has no events yet for %s of them, such as %q.", humanize.Comma(int64(r.ZonesUnused)), r.unusedExample)
 	line(r.New > 0, "%s %s to %s.", added, count(r.New, "event"), count(r.Changed, "household"))
 	line(r.Removed > 0, "%s %s that the new rows replace.", removed, count(r.Removed, "stored event"))
 	line(r.Households > r.Changed, "%s had these events already.", count(r.Households-r.Changed, "household"))

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -21,6 +22,7 @@ func ReadZones(name string, r io.Reader, check func(zone string) error) (map[str
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	for _, separator := range ",;\t" {
 		table := csv.NewReader(bytes.NewReader(text))
 		table.Comma, table.FieldsPerRecord, table.ReuseRecord = separator, -1, true
@@ -84,6 +86,8 @@ func readZoneRows(table *csv.Reader, householdColumn, zoneColumn int, check func
 		switch earlier := zones[household]; {
 		case household == "":
 			err = errors.New("the household is missing")
+		case !utf8.ValidString(household):
+			err = errors.New("the text is not UTF-8: save the table as CSV UTF-8")
 		case earlier != "" && earlier != zone:
 			err = fmt.Errorf("household %q has two zones, %q and %q", household, earlier, zone)
 		case checked[zone] == "":
