@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -115,46 +114,6 @@ func typeOf(types map[string]string, item string) string {
 		}
 	}
 	return kind
-}
-
-// defaultTarget is a channel of ratings, else the category channel that tells most (by its uses
-// times the bits of its values), else every channel with uses. A category that has hardly been
-// used, such as a thermostat's mode, does not displace the devices.
-func defaultTarget(home *timeline.Home) string {
-	target, most := "*", 0
-	if devices, _ := divide(home, target); len(devices) > 2 {
-		most = 50
-	}
-	for _, c := range home.Channels {
-		if c.Kind != timeline.Category || len(c.Values) < 2 {
-			continue
-		}
-		if _, scores := feedback(c.Values); scores != nil {
-			return c.Name
-		}
-		if tells := len(c.Uses) * bits.Len(uint(len(c.Values)-1)); tells > most {
-			target, most = c.Name, tells
-		}
-	}
-	return target
-}
-
-// divide parts the channels into those to predict and those that describe the situation.
-func divide(home *timeline.Home, target string) (targets, context []*timeline.Channel) {
-	named := home.Channel(target)
-	for i := range home.Channels {
-		c := &home.Channels[i]
-		switch {
-		case c == named && c.Kind != timeline.Reading:
-			targets = append(targets, c)
-		case c.Name == timeline.Labels:
-		case named == nil && c.Kind != timeline.Reading && timeline.Matches(target, c.Name):
-			targets = append(targets, c)
-		default:
-			context = append(context, c)
-		}
-	}
-	return targets, context
 }
 
 // usesOf returns the targets' uses from start to before end, and the item that each use's name

@@ -234,6 +234,21 @@ func TestDevicesAreTheDefaultTargetAndReadingsAreContext(t *testing.T) {
 	wantFirst(t, r.Next, "fan", 0.9)
 }
 
+func TestAWholeHouseMeterIsNoDevice(t *testing.T) {
+	d := new(diary)
+	for day := range 20 {
+		for i, device := range []string{"kettle", "toaster", "washer"} {
+			for _, channel := range []string{device, "mains"} {
+				d.set(day, float64(8+i), channel, "2000")
+				d.set(day, float64(8+i)+0.05, channel, "2")
+			}
+		}
+	}
+	if r := mine(t, &d.Log, situation.Settings{}); r.Records != 60 || strings.Contains(r.Text(), "mains") {
+		t.Error(r.Text())
+	}
+}
+
 func TestAnItemThatNeverRepeatsIsNotNext(t *testing.T) {
 	random, d := rand.New(rand.NewPCG(1, 2)), new(diary)
 	for day := range 40 {
