@@ -81,7 +81,7 @@ const rowGroupRows = 1 << 20
 
 // parquetEncoder writes column by column, which spares taking each row apart.
 type parquetEncoder struct {
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	columns []table.Column
 	values  []parquet.Value
 	held    int
@@ -114,7 +114,7 @@ func newParquetEncoder(out io.Writer, name string, columns []table.Column) *parq
 		root.Group[c.Name] = parquet.Optional(node)
 		root.fields = append(root.fields, parquet.Group{c.Name: root.Group[c.Name]}.Fields()[0])
 	}
-	writer := parquet.NewWriter(out, parquet.NewSchema(name, root), parquet.Compression(&parquet.Zstd))
+	writer := parquet.NewGenericWriter[any](out, parquet.NewSchema(name, root), parquet.Compression(&parquet.Zstd))
 	return &parquetEncoder{writer: writer, columns: columns}
 }
 

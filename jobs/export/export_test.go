@@ -80,7 +80,7 @@ func contents(t testing.TB, b bucket.Bucket) map[string]string {
 }
 
 func parquetRows(data string) (rows [][]string) {
-	reader := parquet.NewReader(strings.NewReader(data))
+	reader := parquet.NewGenericReader[any](strings.NewReader(data))
 	fields := reader.Schema().Fields()
 	var header []string
 	for _, f := range fields {
