@@ -7,10 +7,10 @@
 package archive
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hearth/hearth/kernels/timeline"
@@ -32,12 +32,12 @@ func Decode(ctx context.Context, name string, data []byte, opts Options) (*timel
 	if len(data) == 0 {
 		return nil, Report{}, &ContentError{File: name, Err: errors.New("the file is empty")}
 	}
-	log := &timeline.Log{Household: opts.Household}
+	home := gathering{first: timeline.Log{Household: opts.Household}}
 	s := scan{ctx: ctx, source: Bytes(name, data), opts: opts, only: opts.Household}
 	s.emit = func(batch []*timeline.Log) error {
 		for _, part := range batch {
-			if err := gather(log, part, name); err != nil {
-				return err
+			if err := home.add(part); err != nil {
+				return s.fault(0, err)
 			}
 		}
 		return nil
@@ -46,20 +46,11 @@ func Decode(ctx context.Context, name string, data []byte, opts Options) (*timel
 	if err != nil {
 		return nil, report, err
 	}
+	log, err := home.join()
+	if err != nil {
+		return nil, report, s.fault(0, err)
+	}
 	return log, report, nil
-}
-
-// gather adds a batch's part to a household's log.
-func gather(log, part *timeline.Log, file string) error {
-	if log.Len() == 0 && part.Len() > sharedRows {
-		*log = *part
-	} else {
-		log.Extend(part)
-	}
-	if err := checkSize(log.Household, log.Len(), len(log.Channels.Words)); err != nil {
-		return &ContentError{File: file, Err: err}
-	}
-	return nil
 }
 
 // ReadAll reads the sources, and returns a Log for each household, in order of name. A
@@ -69,7 +60,7 @@ func ReadAll(ctx context.Context, sources []Source, opts Options) ([]*timeline.L
 		var one sync.Mutex
 		opts.Progress = func(bytes int64) { one.Lock(); defer one.Unlock(); progress(bytes) }
 	}
-	all := fleet{index: map[string]*timeline.Log{}}
+	all := fleet{index: map[string]*gathering{}}
 	var ahead line
 	defer ahead.abandon()
 	for _, source := range sources {
@@ -80,14 +71,21 @@ func ReadAll(ctx context.Context, sources []Source, opts Options) ([]*timeline.L
 	if err := ahead.finish(); err != nil {
 		return nil, all.report, err
 	}
-	slices.SortFunc(all.logs, func(a, b *timeline.Log) int { return cmp.Compare(a.Household, b.Household) })
-	return all.logs, all.report, nil
+	logs := make([]*timeline.Log, len(all.homes))
+	for i, home := range all.homes {
+		var err error
+		if logs[i], err = home.join(); err != nil {
+			return nil, all.report, err
+		}
+	}
+	slices.SortFunc(logs, func(a, b *timeline.Log) int { return strings.Compare(a.Household, b.Household) })
+	return logs, all.report, nil
 }
 
 // fleet is what ReadAll has gathered so far.
 type fleet struct {
-	logs   []*timeline.Log
-	index  map[string]*timeline.Log
+	homes  []*gathering
+	index  map[string]*gathering
 	report Report
 }
 
@@ -118,13 +116,13 @@ func (f *fleet) read(ctx context.Context, source Source, opts Options, ahead *li
 
 func (f *fleet) add(parts []*timeline.Log, file string) error {
 	for _, part := range parts {
-		log := f.index[part.Household]
-		if log == nil {
-			log = &timeline.Log{Household: part.Household}
-			f.index[log.Household], f.logs = log, append(f.logs, log)
+		home := f.index[part.Household]
+		if home == nil {
+			home = &gathering{first: timeline.Log{Household: part.Household}}
+			f.index[part.Household], f.homes = home, append(f.homes, home)
 		}
-		if err := gather(log, part, file); err != nil {
-			return err
+		if err := home.add(part); err != nil {
+			return &ContentError{File: file, Err: err}
 		}
 	}
 	return nil

@@ -81,19 +81,20 @@ func (s *scan) readBytes(in *meter) error {
 	const packedBuffer = 64 << 10
 	var unpacked io.Reader
 	var packing string
+	var most int64
 	switch {
 	case strings.HasPrefix(magic, magicGzip):
 		if unpacked, err = gzip.NewReader(bufio.NewReaderSize(content, packedBuffer)); err != nil {
 			return s.fault(0, damaged("gzip", err))
 		}
-		packing = "gzip"
+		packing, most = "gzip", maxGzipExpansion
 	case strings.HasPrefix(magic, magicZstd), strings.HasPrefix(magic, magicPzstd):
 		decoder, err := zstd.NewReader(content, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		if err != nil {
 			return err
 		}
 		defer decoder.Close()
-		unpacked, packing = decoder, "zstd"
+		unpacked, packing, most = decoder, "zstd", maxZstdExpansion
 	}
 	if unpacked != nil {
 		defer func() {
@@ -101,7 +102,7 @@ func (s *scan) readBytes(in *meter) error {
 				s.report.Layouts[i].Format += ", " + packing
 			}
 		}()
-		if magic, content, err = peekMagic(&expansion{scan: s, packing: packing, packed: in, unpacked: unpacked}); err != nil {
+		if magic, content, err = peekMagic(&expansion{scan: s, packing: packing, most: most, packed: in, unpacked: unpacked}); err != nil {
 			return err
 		}
 	}
@@ -151,6 +152,7 @@ func fill(r io.Reader, buffer []byte) (n int, ended bool, err error) {
 type expansion struct {
 	scan     *scan
 	packing  string
+	most     int64 // times the packed bytes
 	packed   *meter
 	unpacked io.Reader
 	count    int64
@@ -158,8 +160,8 @@ type expansion struct {
 
 func (e *expansion) Read(p []byte) (int, error) {
 	n, err := e.unpacked.Read(p)
-	if e.count += int64(n); e.count > freeExpansion+maxExpansion*e.packed.count {
-		return 0, e.scan.fault(0, errExpansion)
+	if e.count += int64(n); e.count > freeExpansion+e.most*e.packed.count {
+		return 0, e.scan.fault(0, tooExpanded(e.most))
 	}
 	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a failure
 		err = e.scan.fault(0, damaged(e.packing, err))
