@@ -89,7 +89,7 @@ type problem struct{ Title, Text string }
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	status := s.statusOf(r, err)
 	title := cmp.Or(map[int]string{http.StatusNotFound: "Not found", http.StatusGone: "Erased"}[status], "That did not work")
-	s.write(w, status, s.framed(page{Title: title, template: "problem", view: problem{title, err.Error()}}))
+	s.write(w, status, s.framed(page{Title: title, template: "problem", view: problem{title, capital(err.Error())}}))
 }
 
 func (s *Server) framed(p page) page {

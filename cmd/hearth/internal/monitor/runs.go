@@ -43,7 +43,7 @@ func viewRun(run *storage.Run) *runView {
 		v.Tone = "good"
 	case run.Cancel:
 		v.State, v.Tone = "Cancelling", "warn"
-	case !run.Held(time.Now()) && time.Since(run.Updated) > time.Minute:
+	case !run.Held(time.Now()):
 		v.State, v.Tone = "Waiting", "warn"
 	}
 	return v
