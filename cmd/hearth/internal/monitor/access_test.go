@@ -14,7 +14,7 @@ import (
 )
 
 func TestEveryRouteRefusesARequestWithNoLogin(t *testing.T) {
-	s := newSite(t, "", Options{Token: testToken})
+	s := newSite(t, Options{Token: testToken})
 	s.add("the-smiths")
 	run, err := s.Start(t.Context(), jobs.Request{All: true})
 	check(t, err)
@@ -43,7 +43,7 @@ func TestEveryRouteRefusesARequestWithNoLogin(t *testing.T) {
 }
 
 func TestLoginAndLogout(t *testing.T) {
-	s := newSite(t, "", Options{Password: testPassword})
+	s := newSite(t, Options{Password: testPassword})
 	for _, wrong := range []string{"", "A password"} {
 		got := s.send(http.MethodPost, "/login", url.Values{"password": {wrong}}.Encode())
 		if got.status != http.StatusUnauthorized || got.header.Get("Set-Cookie") != "" {
@@ -71,7 +71,7 @@ func TestLoginAndLogout(t *testing.T) {
 }
 
 func TestThePrintedLinkLogsInAndHidesItsToken(t *testing.T) {
-	s := newSite(t, "", Options{})
+	s := newSite(t, Options{})
 	address := &net.TCPAddr{IP: net.IPv6unspecified, Port: 8080}
 	query, found := strings.CutPrefix(s.Link(address), "http://localhost:8080/?")
 	if !found {
@@ -84,7 +84,7 @@ func TestThePrintedLinkLogsInAndHidesItsToken(t *testing.T) {
 	if got := s.send(http.MethodGet, "/api/runs?token=", ""); got.status != http.StatusUnauthorized {
 		t.Errorf("an empty token: status %d", got.status)
 	}
-	if link := newSite(t, "", Options{Token: testToken}).Link(address); strings.Contains(link, "token") {
+	if link := newSite(t, Options{Token: testToken}).Link(address); strings.Contains(link, "token") {
 		t.Errorf("a configured token is printed: %s", link)
 	}
 }
@@ -98,7 +98,7 @@ func TestLoginLeadsOnlyToThisSite(t *testing.T) {
 }
 
 func TestCrossSitePostsAreRefused(t *testing.T) {
-	s := newSite(t, "", Options{Token: testToken})
+	s := newSite(t, Options{Token: testToken})
 	s.add("h")
 	for _, path := range []string{"/login", "/households/h/reprocess", "/queues/api/queues/default:pause"} {
 		for _, from := range [][2]string{{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}, {"Origin", "http://elsewhere.example"}} {
@@ -116,7 +116,7 @@ func TestEveryWayOfGuessingIsCounted(t *testing.T) {
 		"link":   func(s *site) answer { return s.send(http.MethodGet, "/?token=wrong", "", "Accept", "text/html") },
 		"bearer": func(s *site) answer { return s.send(http.MethodGet, "/api/", "", "Authorization", "Bearer wrong") },
 	} {
-		s := newSite(t, "", Options{Token: testToken})
+		s := newSite(t, Options{Token: testToken})
 		for range freeGuesses {
 			if got := guess(s); got.status != http.StatusUnauthorized {
 				t.Fatalf("%s: status %d", name, got.status)

@@ -48,7 +48,7 @@ func (s *site) pretendRun(households, failEvery int) string {
 
 // BenchmarkPages times whole requests to a store with 100,000 households, 2,000 of them failed.
 func BenchmarkPages(b *testing.B) {
-	s := newSite(b, "", Options{Token: testToken})
+	s := newSite(b, Options{Token: testToken})
 	run := s.pretendRun(100_000, 50)
 	s.add("family")
 	s.startWorker()

@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/hearth/hearth/jobs"
+	"github.com/hearth/hearth/storage/bucket"
 	"github.com/hearth/hearth/storage/storetest"
 )
 
@@ -96,7 +97,7 @@ func (b browser) fitsAPhone(url string) {
 }
 
 func TestBrowserGoesFromARunToReprocessingAndTheQueues(t *testing.T) {
-	s := newSite(t, storetest.Redis(t).URL, Options{Password: testPassword})
+	s := newSiteOn(t, storetest.Minio(t).Bucket(t, "fleet"), storetest.Redis(t).URL, Options{Password: testPassword})
 	s.add("broken")
 	spoilt := s.spoil("broken")
 	for _, name := range []string{"sound", markup, strings.Repeat("long", 30)} {
@@ -150,9 +151,26 @@ func TestBrowserGoesFromARunToReprocessingAndTheQueues(t *testing.T) {
 	b.see("Password or token")
 }
 
+func TestBrowserAsksBeforeCancelling(t *testing.T) {
+	s := newSite(t, Options{Token: testToken})
+	s.add("h")
+	run, err := s.Start(t.Context(), jobs.Request{All: true})
+	check(t, err)
+	b := newBrowser(t)
+	b.do(chromedp.Navigate(s.url + "/runs/" + run.ID + "?token=" + testToken))
+	b.await(`location.search === "" && (window.confirm = () => { window.asked = true; return false })`)
+	b.click(`form[action$="/cancel"] button`)
+	b.await(`window.asked && (window.confirm = () => true)`)
+	if run, err = s.Store.Run(t.Context(), run.ID); err != nil || run.Cancel || run.Over() {
+		t.Fatalf("after a no: %+v, %v", run, err)
+	}
+	b.click(`form[action$="/cancel"] button`)
+	b.see("Cancelled")
+}
+
 func TestOverviewSaysThatRedisIsDown(t *testing.T) {
 	redis := storetest.Redis(t)
-	s := newSite(t, redis.URL, Options{Token: testToken})
+	s := newSiteOn(t, bucket.NewDir(t.TempDir()), redis.URL, Options{Token: testToken})
 	s.add("h")
 	s.get("/", "Start one with <code>hearth worker")
 	redis.Stop()

@@ -17,7 +17,7 @@ import (
 
 func TestFromAFailureToItsRepair(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "", Options{Token: testToken})
+	s := newSite(t, Options{Token: testToken})
 	s.get("/", "0 households", "None yet", "Not planned")
 	s.get("/runs", "No runs to show")
 	s.add("good")
@@ -61,7 +61,7 @@ func TestFromAFailureToItsRepair(t *testing.T) {
 
 func TestAnErasedHouseholdLeavesEveryPage(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "", Options{Token: testToken})
+	s := newSite(t, Options{Token: testToken})
 	run := s.pretendRun(20, 10)
 	s.catchUp()
 	paths := []string{"/households", "/api/households", "/runs/" + run, "/api/runs/" + run}
@@ -85,7 +85,7 @@ func TestAnErasedHouseholdLeavesEveryPage(t *testing.T) {
 
 func TestCancel(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "", Options{Token: testToken})
+	s := newSite(t, Options{Token: testToken})
 	s.add("h")
 	run, err := s.Start(t.Context(), jobs.Request{All: true})
 	check(t, err)
@@ -101,7 +101,7 @@ func TestCancel(t *testing.T) {
 
 func TestReadOnly(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "", Options{Token: testToken, ReadOnly: true})
+	s := newSite(t, Options{Token: testToken, ReadOnly: true})
 	s.add("h")
 	run, err := s.Start(t.Context(), jobs.Request{All: true})
 	check(t, err)
@@ -118,7 +118,7 @@ func TestReadOnly(t *testing.T) {
 
 func TestAnyNameHasAPageAndStaysText(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "", Options{Token: testToken})
+	s := newSite(t, Options{Token: testToken})
 	names := []string{markup, "..", ".", "/", "-", "a/b", "a//b/", "50% off?#", "Ünal 家", "x/reprocess"}
 	for _, name := range names {
 		s.add(name)
@@ -151,7 +151,7 @@ func TestAnyNameHasAPageAndStaysText(t *testing.T) {
 
 func TestWhatIsMissingOrMistypedIsSaid(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "", Options{Token: testToken})
+	s := newSite(t, Options{Token: testToken})
 	s.add("h")
 	for path, status := range map[string]int{
 		"/nothing": 404, "/runs/nothing": 404, "/households/nobody": 404, "/households/h?run=nothing": 404,
@@ -167,7 +167,7 @@ func TestWhatIsMissingOrMistypedIsSaid(t *testing.T) {
 
 func TestSearchAndPaging(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "", Options{Token: testToken})
+	s := newSite(t, Options{Token: testToken})
 	run := s.pretendRun(2500, 50)
 	s.catchUp()
 
@@ -196,7 +196,7 @@ func TestSearchAndPaging(t *testing.T) {
 
 func TestQueuePagesLoadNothingFromAnotherHost(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "", Options{Token: testToken})
+	s := newSite(t, Options{Token: testToken})
 	for _, path := range []string{"/queues/", "/queues/servers", "/queues/api/nothing"} {
 		got := s.ask(http.MethodGet, path, http.StatusOK, `id="root"`)
 		policy := got.header.Get("Content-Security-Policy")

@@ -22,7 +22,7 @@ const (
 	markup       = `</title></svg><img src=x onerror="console.error(1)">&'`
 )
 
-// site is a monitor on a directory store, with a worker beside it.
+// site is a monitor that is being served.
 type site struct {
 	*Server
 	t   testing.TB
@@ -37,9 +37,11 @@ func check(t testing.TB, err error) {
 	}
 }
 
-// newSite uses the embedded queue if redisURL is empty.
-func newSite(t testing.TB, redisURL string, o Options) *site {
-	store, err := storage.Open(t.Context(), bucket.NewDir(t.TempDir()))
+// newSite returns a monitor on a directory and the embedded queue.
+func newSite(t testing.TB, o Options) *site { return newSiteOn(t, bucket.NewDir(t.TempDir()), "", o) }
+
+func newSiteOn(t testing.TB, objects bucket.Bucket, redisURL string, o Options) *site {
+	store, err := storage.Open(t.Context(), objects)
 	check(t, err)
 	queue, err := jobs.OpenQueue(jobs.RedisOptions{URL: redisURL})
 	check(t, err)

@@ -38,10 +38,9 @@ func parse(t *testing.T, f *Figure) (d drawing) {
 	return d
 }
 
-const (
-	monday timeline.Date = 20094 // 2025-01-06
-	hour                 = 3600
-)
+const monday timeline.Date = 20094 // 2025-01-06
+
+const hour = 3600
 
 func TestActogramPlacesUsesByTheDayTheyBelongTo(t *testing.T) {
 	at := func(day timeline.Date, seconds timeline.Wall) timeline.Wall {
