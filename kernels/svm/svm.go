@@ -28,9 +28,8 @@ type Params struct {
 
 // Model is a trained classifier. It is safe for concurrent use.
 type Model struct {
-	kernel   likeness
-	classes  []int     // those that had examples, in order
-	vectors  []uint64  // the support vectors
+	classes  []int // those that had examples, in order
+	vectors  index
 	machines []machine // for classes (0,1), (0,2) ... (1,2) ...
 }
 
@@ -50,10 +49,10 @@ func Train(examples []Example, p Params) (*Model, error) {
 	if err := check(examples, p); err != nil {
 		return nil, err
 	}
-	m := &Model{kernel: newLikeness(p, len(examples[0].Row))}
+	m, kernel := new(Model), newLikeness(p, len(examples[0].Row))
 	members := map[int][]int{}
 	for i, e := range examples {
-		if self := float64(m.kernel.self(e.Row)); math.IsInf(self, 0) || math.IsNaN(self) {
+		if self := float64(kernel.self(e.Row)); math.IsInf(self, 0) || math.IsNaN(self) {
 			return nil, fmt.Errorf("the %s kernel overflows with gamma %g", p.Kernel, p.Gamma)
 		}
 		if members[e.Class] == nil {
@@ -63,7 +62,8 @@ func Train(examples []Example, p Params) (*Model, error) {
 	}
 	slices.Sort(m.classes)
 
-	s := solver{kernel: m.kernel, cache: cache{limit: cmp.Or(p.CacheBytes, defaultCacheBytes) / 4}}
+	s := solver{kernel: kernel, cache: cache{limit: cmp.Or(p.CacheBytes, defaultCacheBytes) / 4}}
+	var vectors []Row
 	vectorOf := make([]int32, len(examples)) // counted from 1
 	for i, first := range m.classes {
 		for _, second := range m.classes[i+1:] {
@@ -74,14 +74,15 @@ func Train(examples []Example, p Params) (*Model, error) {
 					continue
 				}
 				if vectorOf[pt.example] == 0 {
-					m.vectors = append(m.vectors, examples[pt.example].Row...)
-					vectorOf[pt.example] = int32(m.SupportVectors())
+					vectors = append(vectors, examples[pt.example].Row)
+					vectorOf[pt.example] = int32(len(vectors))
 				}
 				trained.terms = append(trained.terms, term{vectorOf[pt.example] - 1, float32(pt.coef)})
 			}
 			m.machines = append(m.machines, trained)
 		}
 	}
+	m.vectors = newIndex(kernel, vectors)
 	return m, nil
 }
 
@@ -101,26 +102,26 @@ func check(examples []Example, p Params) error {
 }
 
 // SupportVectors returns the number of training rows that the model keeps.
-func (m *Model) SupportVectors() int { return len(m.vectors) / m.kernel.words }
+func (m *Model) SupportVectors() int { return len(m.vectors.start) }
 
 // Predict returns for each row the class with the most votes; the lowest, if several tie.
-// Rows must be as long as those that the model was trained on.
+// Rows must be as long as those that the model was trained on. It is quickest when each row is
+// like the one before.
 func (m *Model) Predict(rows []Row) []int {
 	classes := make([]int, len(rows))
-	values, votes := make([]float32, m.SupportVectors()), make([]int, len(m.classes))
-	winner := 0
+	at, votes, winner := m.vectors.cursor(), make([]int, len(m.classes)), 0
 	for r, row := range rows {
 		if r > 0 && slices.Equal(row, rows[r-1]) {
 			classes[r] = classes[r-1]
 			continue
 		}
-		m.kernel.fill(values, row, m.vectors)
+		at.moveTo(row)
 		// Neighbouring rows mostly share a class, and one that wins all its own contests has won.
-		if !m.unbeaten(winner, values) {
+		if !m.unbeaten(winner, at.values) {
 			clear(votes)
 			for a := range m.classes {
 				for b := a + 1; b < len(m.classes); b++ {
-					votes[m.contest(a, b, values)]++
+					votes[m.contest(a, b, at.values)]++
 				}
 			}
 			winner = slices.Index(votes, slices.Max(votes))
@@ -142,9 +143,13 @@ func (m *Model) unbeaten(a int, values []float32) bool {
 // contest returns the winner of classes a < b, given a row's kernel with each support vector.
 func (m *Model) contest(a, b int, values []float32) int {
 	machine := &m.machines[a*(2*len(m.classes)-a-1)/2+b-a-1]
-	sum := machine.bias
-	for _, t := range machine.terms {
-		sum += float64(float64(t.coef) * float64(values[t.vector]))
+	value := func(t term) float64 { return float64(float64(t.coef) * float64(values[t.vector])) }
+	sum, terms := machine.bias, machine.terms
+	for ; len(terms) >= 4; terms = terms[4:] { // in fours, so that additions need not wait for each other
+		sum += (value(terms[0]) + value(terms[1])) + (value(terms[2]) + value(terms[3]))
+	}
+	for _, t := range terms {
+		sum += value(t)
 	}
 	if sum > 0 {
 		return a

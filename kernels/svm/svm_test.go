@@ -171,3 +171,21 @@ func TestDegenerateProblems(t *testing.T) {
 		}
 	}
 }
+
+func TestACursorGivesTheKernelOfEachRow(t *testing.T) {
+	_, vectors := blobs(8, 9, 2, 150)
+	_, rows := blobs(9, 30, 3, 150)
+	for _, kernel := range Kernels() {
+		p := paramsOf(kernel)
+		x := newIndex(newLikeness(p, len(rows[0])), vectors)
+		at := x.cursor()
+		for _, row := range rows {
+			at.moveTo(row)
+			for v, got := range at.values {
+				if want := plainKernel(p, row, vectors[v]); math.Abs(float64(got)-want) > 1e-6*want {
+					t.Fatalf("%s: got %g, want %g", kernel, got, want)
+				}
+			}
+		}
+	}
+}
