@@ -22,7 +22,7 @@ func (c *cache) reset(n int) {
 	// One step of the solver holds two columns at once.
 	c.length, c.slots = n, min(n, max(2, c.limit/n))
 	if need := c.slots * n; need > len(c.space) {
-		c.space = make([]float32, max(need, min(c.limit, 4*need)))
+		c.space = make([]float32, max(need, min(c.limit, 2*len(c.space))))
 	}
 	c.slotOf, c.held, c.hand = c.slotOf[:0], c.held[:0], 0
 	for range n {
