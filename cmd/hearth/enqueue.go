@@ -223,7 +223,7 @@ func (f workerFlags) runHere(ctx context.Context, fleet *jobs.Fleet, request job
 
 func waitForRun(ctx context.Context, fleet *jobs.Fleet, run *storage.Run) (*storage.Run, error) {
 	bar := newProgress(int64(max(run.Total, 1)), "Refreshing")
-	defer bar.Finish()
+	defer func() { _ = bar.Finish() }()
 	warned := fleet.Queue.Embedded()
 	over, err := fleet.Wait(ctx, run.ID, func(latest *storage.Run) {
 		_ = bar.Set(min(latest.Settled(), run.Total)) // a bar is no reason to fail
