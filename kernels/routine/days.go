@@ -152,12 +152,6 @@ func Features(home *timeline.Home, window timeline.Window, channel string, start
 	return list
 }
 
-// Days is Features with the day's start found afresh.
-func Days(home *timeline.Home, window timeline.Window, channel string) []Day {
-	_, start := sourcesOf(home, window)
-	return Features(home, window, channel, Clock(start*60))
-}
-
 // resized returns n zeros, in s's memory if that is large enough.
 func resized[T any](s []T, n int) []T {
 	s = slices.Grow(s[:0], n)[:n]

@@ -51,7 +51,7 @@ func TestPublishedPipelinesFindTheMajorityPattern(t *testing.T) {
 
 func TestPublishedFeatures(t *testing.T) {
 	home, window, _ := paperHome(28)
-	boxes := routine.DayBoxes(home, window, "door")
+	boxes := routine.DayBoxes(home, window, "door", 0)
 	for s, want := range map[routine.Settings]int{
 		{Method: routine.APUPM}: 12, {Method: routine.APUPM, Bands: 3}: 48, {Method: routine.APUPM, Bands: 8}: 1536,
 		{Method: routine.FFT}: 12, {Method: routine.FFT, Coefficients: 768}: 1536,

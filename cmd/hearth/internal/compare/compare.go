@@ -93,7 +93,7 @@ func (t Tuning) Try(home *timeline.Home, truths map[string]score.Truth, now time
 				continue
 			}
 			o.mining = mining
-			o.measure(home, window, found, s, thorough && i == 0)
+			o.measure(home, window, result.DayStart, found, s, thorough && i == 0)
 			trial.household, trial.channel, trial.methods = home.Name, found.Channel, append(trial.methods, o)
 		}
 	}
@@ -125,11 +125,11 @@ func judge(found *routine.Channel, truth score.Truth) (o outcome) {
 }
 
 // measure counts the method's features and times its clustering.
-func (o *outcome) measure(home *timeline.Home, window timeline.Window, found *routine.Channel, s routine.Settings, thorough bool) {
+func (o *outcome) measure(home *timeline.Home, window timeline.Window, dayStart routine.Clock, found *routine.Channel, s routine.Settings, thorough bool) {
 	if s.Method == routine.Default {
 		var dates []timeline.Date
 		var points [][]float32
-		for _, day := range routine.Days(home, window, found.Channel) {
+		for _, day := range routine.Features(home, window, found.Channel, dayStart) {
 			dates, points = append(dates, day.Date), append(points, day.Features)
 		}
 		features := cluster.FromPoints(points)
@@ -138,7 +138,7 @@ func (o *outcome) measure(home *timeline.Home, window timeline.Window, found *ro
 		}
 		return
 	}
-	boxes := routine.DayBoxes(home, window, found.Channel)
+	boxes := routine.DayBoxes(home, window, found.Channel, dayStart)
 	p := routine.NewPipeline(boxes, s)
 	timed := func(features lanes.Matrix) time.Duration {
 		start := time.Now()
