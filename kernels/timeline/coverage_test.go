@@ -98,3 +98,15 @@ func TestOutageWrittenAsZerosIsNoData(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestOneLongUseDoesNotMakeZeroAnOutage(t *testing.T) {
+	log := addMeter(&Log{}, "microwave", 20, func(minute int) float64 {
+		if doorLeftOpen := minute/1440/2 == 1; doorLeftOpen || minute%2880 == 420 {
+			return 45
+		}
+		return 0
+	})
+	if c := inUTC(log).Channels[0]; !c.Covers(firstDate+1) || !c.Covers(firstDate+11) {
+		t.Errorf("days without a use have no data: %v", coveredDays(&c))
+	}
+}

@@ -38,20 +38,16 @@ func (m *meter) held(i int) float64 {
 
 func newMeter(s *series) *meter {
 	m := &meter{series: s, bottom: math.Inf(1)}
-	var zero, other, spell, inLongSpells float64
+	var zero, other spells
 	var largest [3]float64
 	for i := range s.at {
 		switch x := m.number(i); {
 		case x == 0:
-			zero, spell = zero+m.held(i), 0
+			zero.extend(m.held(i))
+			other.current = 0
 		case x == x:
-			held := m.held(i)
-			if spell > DaySeconds {
-				inLongSpells += held
-			} else if spell+held > DaySeconds {
-				inLongSpells += spell + held
-			}
-			other, spell, m.bottom = other+held, spell+held, min(m.bottom, x)
+			other.extend(m.held(i))
+			zero.current, m.bottom = 0, min(m.bottom, x)
 			if x > largest[0] {
 				largest[0] = x
 				slices.Sort(largest[:])
@@ -61,14 +57,33 @@ func newMeter(s *series) *meter {
 	if m.top = largest[2]; largest[0] > m.bottom && largest[2] > 10*largest[0] {
 		m.top = largest[0]
 	}
-	m.neverZero = other > 0 && (zero < realShare*(zero+other) || inLongSpells > 0.8*other || m.carriesOnAcrossZeros())
+	rare := func(zeros float64) bool { return zeros < realShare*(zeros+other.total) }
+	// However long its outages, a meter that has run for a week on end is no idling appliance.
+	runsForDays := other.long > 7*DaySeconds && other.long > 0.8*other.total && rare(zero.total-zero.long)
+	m.neverZero = other.total > 0 && (rare(zero.total) || runsForDays || m.driftsAcrossZeros())
 	return m
 }
 
-// carriesOnAcrossZeros reports whether the value after a spell of zeros is where it left off, as
-// a temperature's is after a dropout and an appliance's power is not.
-func (m *meter) carriesOnAcrossZeros() bool {
-	var jumps, gaps, n, sum, squares, last float64
+// spells adds up seconds, and apart from that those in unbroken spells of over a day.
+type spells struct{ total, long, current float64 }
+
+func (s *spells) extend(seconds float64) {
+	if s.current > DaySeconds {
+		s.long += seconds
+	} else if s.current+seconds > DaySeconds {
+		s.long += s.current + seconds
+	}
+	s.total, s.current = s.total+seconds, s.current+seconds
+}
+
+// driftsAcrossZeros reports whether the other values behave as a temperature does between
+// dropouts, and an appliance's power does not: they keep well away from zero, and either resume
+// where they left off or wander smoothly within the range of degrees and percentages.
+func (m *meter) driftsAcrossZeros() bool {
+	if m.bottom <= m.top/4 {
+		return false
+	}
+	var jumps, gaps, steps, n, sum, squares, last float64
 	afterZero := false
 	for i := range m.at {
 		x := min(m.number(i), m.top)
@@ -78,12 +93,16 @@ func (m *meter) carriesOnAcrossZeros() bool {
 		}
 		if afterZero && n > 0 {
 			jumps, gaps = jumps+math.Abs(x-last), gaps+1
+		} else if n > 0 {
+			steps += math.Abs(x - last)
 		}
 		n, sum, squares, last, afterZero = n+1, sum+x, squares+float64(x*x), x, false
 	}
 	mean := sum / n
 	spread := math.Sqrt(squares/n - float64(mean*mean))
-	return gaps >= 5 && m.bottom > m.top/4 && jumps/gaps < 0.4*spread
+	resumes := gaps >= 5 && jumps/gaps < 0.4*spread
+	wanders := m.top <= 100 && n > 20*(gaps+1) && spread > mean/40 && steps/n < spread/4
+	return resumes || wanders
 }
 
 // threshold splits idle from busy by Otsu's method on the logarithm of the values, and reports

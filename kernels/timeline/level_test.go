@@ -41,6 +41,8 @@ func TestLevelsAreToldFromReadings(t *testing.T) {
 		"room, rare dropouts":        {at: func(m int) float64 { return zeroIf(rng.IntN(50) == 0, room(m)) }},
 		"room, many dropouts":        {at: func(m int) float64 { return zeroIf(rng.IntN(3) == 0, room(m)) }},
 		"room, out for a week":       {at: func(m int) float64 { return zeroIf(m/1440/7 == 1, room(m)) }},
+		"room, out for hours":        {at: func(m int) float64 { return zeroIf(m/500%3 == 0, room(m)) }},
+		"lamp":                       {func(m int) float64 { return during(m, 1020, 1380, 60) }, 20},
 		"garden, frost":              {at: func(m int) float64 { return 3 + 6*daily(m) + rng.NormFloat64() }},
 		"garden, spring":             {at: func(m int) float64 { return 8 + 6*daily(m) + rng.Float64() }},
 		"running total":              {at: func(m int) float64 { return float64(m) / 100 }},

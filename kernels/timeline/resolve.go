@@ -21,7 +21,7 @@ func Resolve(log *Log, zone, written *time.Location, s Settings) *Home {
 			continue
 		}
 		c := Channel{Name: log.Channels.Words[code], Rows: len(rows.at)}
-		if strings.EqualFold(c.Name, Labels) && (c.Name == Labels || !slices.Contains(log.Channels.Words, Labels)) {
+		if strings.EqualFold(c.Name, Labels) {
 			c.Name = Labels
 		}
 		presences = append(presences, c.read(&rows, s, states, wall))
@@ -130,7 +130,7 @@ func seenIf(observed bool) sighting {
 func (c census) kind(rows *series) Kind {
 	observed := c.observed()
 	switch {
-	case 10*c.rows[text] > observed:
+	case 10*c.rows[text] > observed || c.subjects:
 		return Category
 	case c.rows[numeric] > 0 && 2*c.numbers > observed && (rows.end == nil || rows.tiles()):
 		return Level

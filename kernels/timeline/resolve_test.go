@@ -72,6 +72,8 @@ func TestUses(t *testing.T) {
 		want     string
 	}{
 		{name: "switch words", rows: "07:00|DoorState.Open 07:01|CLOSED 08:00|1.0 08:01|false", kind: Switch, want: "07:00..07:01,08:00..08:01"},
+		{name: "phrases", rows: "07:00|door_open 07:01|DOOR-CLOSED 08:00|door_open 08:01|door_not_open", kind: Switch, want: "07:00..07:01,08:00..08:01"},
+		{name: "phrases about two things", rows: "07:00|door_open 07:01|window_open", kind: Category, want: "07:00..07:01 door_open,07:01.. window_open"},
 		{name: "repeated on", rows: "07:00|on 08:30|on 10:00|on 10:05|off", kind: Switch, want: "07:00..10:05"},
 		{name: "lost off", rows: "07:00|on 09:01|on 09:05|off", kind: Switch, want: "07:00..,09:01..09:05"},
 		{name: "restart", rows: "07:00|on 07:01|unavailable 07:02|on 07:03|off 08:00|unknown 08:01|off", kind: Switch, want: "07:00..07:03"},
@@ -128,6 +130,16 @@ func TestDuplicatesAndDisorderChangeNothing(t *testing.T) {
 			t.Fatal(diff)
 		}
 	})
+}
+
+func TestSpellingsOfAChannelAreOne(t *testing.T) {
+	log := &Log{}
+	for i, name := range []string{"FRIDGE", "Fridge", "fridge.", "Fridge", "ｆｒｉｄｇｅ", "Fridge"} {
+		log.Append(Event{Time: Stamp{Nanos: 20_000*day + int64(i)*second}, Channel: name, Value: []string{"on", "off"}[i%2]})
+	}
+	if got := inUTC(log).Channels; len(got) != 1 || got[0].Name != "Fridge" || len(got[0].Uses) != 3 {
+		t.Errorf("got %+v", got)
+	}
 }
 
 func TestDaylightSaving(t *testing.T) {

@@ -3,6 +3,9 @@ package timeline
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // series is one channel's rows in time order, each once. Its columns may be the log's own, so
@@ -23,7 +26,8 @@ func (s *series) endOf(i int) int64 {
 	return s.end[i]
 }
 
-// splitByChannel returns a series for each of the log's channel codes.
+// splitByChannel returns a series for each of the log's channel codes. The spellings of one
+// channel all go to the code of the commonest, and leave the others empty.
 func splitByChannel(log *Log, times, ends []int64, ignore []string) []series {
 	all := series{times, ends, log.Value, meaningsOf(log.Values.Words, ignore), log.Values.Words}
 	if len(log.Channels.Words) == 1 && len(ignore) == 0 && strictlyRising(times) {
@@ -33,12 +37,13 @@ func splitByChannel(log *Log, times, ends []int64, ignore []string) []series {
 	for _, c := range log.Channel {
 		counts[c]++
 	}
+	into := mergeSpellings(log.Channels.Words, counts)
 	rows, free := make([][]int32, len(counts)), make([]int32, log.Len())
 	for c, n := range counts {
 		rows[c], free = free[:0:n], free[n:]
 	}
 	for i, c := range log.Channel {
-		if all.meaning(i).class != ignored {
+		if c = into[c]; all.meaning(i).class != ignored {
 			rows[c] = append(rows[c], int32(i))
 		}
 	}
@@ -47,6 +52,27 @@ func splitByChannel(log *Log, times, ends []int64, ignore []string) []series {
 		split[c] = all.pick(all.distinct(all.inOrder(rows[c])))
 	}
 	return split
+}
+
+// mergeSpellings returns for each channel name the code of the commonest that differs from it
+// only in letter case, width or a closing full stop, and moves its count of rows there.
+func mergeSpellings(names []string, counts []int) []uint16 {
+	keys, commonest := make([]string, len(names)), make(map[string]int, len(names))
+	for c, name := range names {
+		keys[c] = strings.ToLower(strings.TrimSuffix(width.Fold.String(name), "."))
+		best, known := commonest[keys[c]]
+		if !known || counts[c] > counts[best] || counts[c] == counts[best] && name > names[best] {
+			commonest[keys[c]] = c
+		}
+	}
+	into := make([]uint16, len(names))
+	for c := range names {
+		best := commonest[keys[c]]
+		if into[c] = uint16(best); best != c {
+			counts[best], counts[c] = counts[best]+counts[c], 0
+		}
+	}
+	return into
 }
 
 func strictlyRising(times []int64) bool {
@@ -123,16 +149,20 @@ func gather[T uint32 | int64](column []T, rows []int32) []T {
 
 // census counts a series's rows by class.
 type census struct {
-	rows    [classes]int
-	numbers int // rows written as numbers, 0 and 1 among them
+	rows     [classes]int
+	numbers  int  // rows written as numbers, 0 and 1 among them
+	subjects bool // they speak of several things, as "door_open" and "window_open" do
 }
 
 func (s *series) census() (c census) {
+	var subject uint32
 	for _, code := range s.value {
 		m := &s.meanings[code]
 		c.rows[m.class]++
 		if m.number == m.number {
 			c.numbers++
+		} else if m.subject != 0 {
+			c.subjects, subject = c.subjects || subject != 0 && subject != m.subject, m.subject
 		}
 	}
 	return c

@@ -22,9 +22,10 @@ const (
 
 // meaning is one of a log's distinct values, read.
 type meaning struct {
-	class  class
-	same   uint32  // the code of the first value that differs from this one only in spelling
-	number float64 // NaN unless it is written as a number
+	class   class
+	same    uint32  // the code of the first value that differs from this one only in spelling
+	subject uint32  // numbers the "door" of "door_open", from 1; 0 if there is none
+	number  float64 // NaN unless it is written as a number
 }
 
 func (m meaning) observed() bool { return m.class != empty && m.class != unobserved }
@@ -32,7 +33,7 @@ func (m meaning) observed() bool { return m.class != empty && m.class != unobser
 func meaningsOf(words, ignore []string) []meaning {
 	meanings := make([]meaning, len(words))
 	grouping := groupingMark(words)
-	var spellings Dictionary
+	var spellings, subjects Dictionary
 	var firstSpelt []uint32
 	for code, word := range words {
 		word = strings.TrimSpace(word)
@@ -46,7 +47,10 @@ func meaningsOf(words, ignore []string) []meaning {
 			m.class = numeric
 		default:
 			lower := strings.ToLower(word)
-			m.class = classOfWord(lower)
+			var subject string
+			if m.class, subject = classOfPhrase(lower); subject != "" {
+				m.subject = 1 + subjects.Code(subject)
+			}
 			i := int(spellings.Code(lower))
 			if i == len(firstSpelt) {
 				firstSpelt = append(firstSpelt, m.same)
@@ -67,15 +71,31 @@ func sameValue(a, b string) bool {
 	return strings.EqualFold(a, b) || parseNumber(a) == parseNumber(b)
 }
 
+// classOfPhrase reads a value by its last word, as in "doorstate.open" and "motion not detected",
+// and returns what comes before that.
+func classOfPhrase(lower string) (c class, subject string) {
+	const separators = "._-: "
+	cut := func(s string) (before, word string) {
+		i := strings.LastIndexAny(s, separators)
+		return strings.TrimRight(s[:i+1], separators), s[i+1:]
+	}
+	subject, word := cut(lower)
+	if c = classOfWord(word); c != on && c != off {
+		return classOfWord(lower), ""
+	}
+	if before, word := cut(subject); word == "not" {
+		return on + off - c, before
+	}
+	return c, subject
+}
+
 func classOfWord(lower string) class {
 	switch lower {
 	case "":
 		return empty
 	case "unavailable", "unknown", "null", "nan", "n/a", "#n/a":
 		return unobserved
-	}
 	// The last words of each list are what spreadsheets in other languages make of true and false.
-	switch lower[strings.LastIndexByte(lower, '.')+1:] {
 	case "on", "open", "opened", "true", "yes", "present", "start", "started", "active", "detected", "occupied",
 		"wahr", "vrai", "verdadero", "vero", "waar":
 		return on
@@ -85,4 +105,3 @@ func classOfWord(lower string) class {
 	}
 	return text
 }
-
