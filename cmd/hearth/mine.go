@@ -81,8 +81,8 @@ func (c *mineCmd) Run(ctx context.Context) error {
 		_ = bar.Add(1)
 		if m.err != nil {
 			failed++
-			fmt.Fprintln(os.Stderr, "hearth:", m.err)
-			return nil
+			_, err := fmt.Fprintln(os.Stderr, "hearth:", analysis.Printable(m.err.Error()))
+			return err
 		}
 		if c.HTML != "" {
 			pages = append(pages, m.page)
