@@ -13,6 +13,7 @@ import (
 
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // ReadZones reads a CSV table with a household and a timezone column, among any others. A row
@@ -79,7 +80,7 @@ func readZoneRows(table *csv.Reader, householdColumn, zoneColumn int, check func
 		if len(row) <= max(householdColumn, zoneColumn) {
 			continue
 		}
-		household, zone := strings.TrimSpace(row[householdColumn]), strings.TrimSpace(row[zoneColumn])
+		household, zone := norm.NFC.String(strings.TrimSpace(row[householdColumn])), strings.TrimSpace(row[zoneColumn])
 		if zone == "" {
 			continue
 		}
