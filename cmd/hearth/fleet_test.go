@@ -28,10 +28,11 @@ const fleetPassword = "open-sesame"
 
 // fleetTest runs hearth's processes on a real Redis and a real S3 server, with a proxy before that.
 type fleetTest struct {
-	*testing.T
+	testing.TB
 	ctx   context.Context
 	dir   string
 	env   []string
+	minio storetest.S3
 	s3    *storetest.Proxy
 	store *storage.Store
 }
@@ -40,8 +41,12 @@ func newFleetTest(t *testing.T) *fleetTest {
 	t.Parallel()
 	ctx, cancel := context.WithTimeout(t.Context(), 6*time.Minute)
 	t.Cleanup(cancel)
+	return startFleetServers(ctx, t)
+}
+
+func startFleetServers(ctx context.Context, t testing.TB) *fleetTest {
 	minio, redis := storetest.Minio(t), storetest.Redis(t, "--requirepass", fleetPassword)
-	f := &fleetTest{T: t, ctx: ctx, dir: t.TempDir(), s3: minio.Proxy(t)}
+	f := &fleetTest{TB: t, minio: minio.S3, ctx: ctx, dir: t.TempDir(), s3: minio.Proxy(t)}
 	f.env = append(f.s3.Env("fleet"), "HEARTH_REDIS=redis://:"+fleetPassword+"@"+redis.Addr)
 	var err error
 	f.store, err = storage.Open(ctx, minio.Bucket(t, "fleet"))
