@@ -45,6 +45,13 @@ func TestABadArchiveFailsAloneAndAtOnce(t *testing.T) {
 	}
 }
 
+func TestNamesThatAreNotTextAreCounted(t *testing.T) {
+	r := newRig(t)
+	r.work()
+	run := must(r.Wait(r.ctx, r.start(only("M\xfcller", "M\xf6ller")).ID, func(*storage.Run) {}))
+	r.expect(run, 0, 0, 2)
+}
+
 func TestAPanicFailsOneHousehold(t *testing.T) {
 	r := newRig(t)
 	names := r.fill(25)

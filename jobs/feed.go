@@ -113,10 +113,24 @@ func (h *holder) drive(ctx context.Context) error {
 		return err
 	}
 	h.Queue.redis.Del(ctx, beaconKey(run.ID), reportsKey(run.ID)) // they would expire anyway
+	if run.All && !run.Nightly {
+		h.pruneUnscheduled(ctx)
+	}
 	if run.Export {
 		return h.advance(ctx, storage.Exporting, nil)
 	}
 	return h.advance(ctx, storage.Done, nil)
+}
+
+// pruneUnscheduled deletes old runs from a store that has never had a scheduler to do it.
+func (h *holder) pruneUnscheduled(ctx context.Context) {
+	schedule, err := h.Store.Schedule(ctx)
+	if err == nil && schedule.Next.IsZero() {
+		_, err = h.Store.PruneRuns(ctx, h.now().Add(-30*day))
+	}
+	if err != nil {
+		h.log.Warn("cannot prune old runs", "error", err)
+	}
 }
 
 func (f *feeder) feed(ctx context.Context) error {
@@ -196,9 +210,14 @@ func (f *feeder) openNext(ctx context.Context) error {
 		return err
 	}
 	shard.waiting = make(map[string]bool, len(shard.unsent))
-	for _, name := range shard.unsent {
-		shard.waiting[name] = false
-	}
+	shard.unsent = slices.DeleteFunc(shard.unsent, func(name string) bool {
+		// JSON mends names that are not UTF-8, so two may have become one. Neither will be found.
+		_, twin := shard.waiting[name]
+		if shard.waiting[name] = false; twin {
+			shard.counts.Failed++
+		}
+		return twin
+	})
 	f.shards = append(f.shards, shard)
 	return nil
 }

@@ -89,6 +89,10 @@ type fleetGauges struct {
 	mu     sync.Mutex
 	read   time.Time
 	stored []prometheus.Metric
+
+	over sync.Map     // the runs that the next two have taken in, so that each is read once
+	last *storage.Run // the last finished run over the whole fleet
+	good int64        // when the last good one finished
 }
 
 func (g *fleetGauges) Describe(out chan<- *prometheus.Desc) {
@@ -117,32 +121,27 @@ func (g *fleetGauges) Collect(out chan<- prometheus.Metric) {
 func (g *fleetGauges) readStore() (gauges []prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
-	if runs, err := g.fleet.unfinished(ctx); err == nil {
-		left := 0
-		for _, run := range runs {
-			left += run.Total - run.Settled()
+	runs, err := g.fleet.runsThat(ctx, &g.over, func(run *storage.Run) bool {
+		if run.All && !run.Experiment && run.Stage == storage.Done {
+			if g.last == nil || run.Finished.After(g.last.Finished) {
+				g.last = run
+			}
+			if run.Good() {
+				g.good = max(g.good, run.Finished.Unix())
+			}
 		}
-		gauges = append(gauges, gauge(backlogGauge, left))
-	}
-	var last *storage.Run
-	var good int64
-	_, err := g.fleet.Store.RunsUntil(ctx, func(run *storage.Run) bool {
-		if !run.All || run.Experiment || run.Stage != storage.Done {
-			return false
-		}
-		if last == nil {
-			last = run
-		}
-		if run.Good() {
-			good = run.Finished.Unix()
-		}
-		return run.Good()
+		return !run.Over()
 	})
-	if err == nil {
-		gauges = append(gauges, gauge(lastGoodGauge, good))
+	if err != nil {
+		return nil
 	}
-	if last != nil {
-		gauges = append(gauges, gauge(lastRunGauge, last.Mined, "mined"), gauge(lastRunGauge, last.Unchanged, "unchanged"), gauge(lastRunGauge, last.Failed, "failed"))
+	left := 0
+	for _, run := range runs {
+		left += run.Total - run.Settled()
+	}
+	gauges = append(gauges, gauge(backlogGauge, left), gauge(lastGoodGauge, g.good))
+	if run := g.last; run != nil {
+		gauges = append(gauges, gauge(lastRunGauge, run.Mined, "mined"), gauge(lastRunGauge, run.Unchanged, "unchanged"), gauge(lastRunGauge, run.Failed, "failed"))
 	}
 	return gauges
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 	_ "time/tzdata"
 
+	"github.com/hearth/hearth/kernels/timeline"
 	"github.com/hearth/hearth/storage"
 )
 
@@ -105,6 +106,20 @@ func TestSchedulersRunEachNightOnce(t *testing.T) {
 		ids := must(r.direct.RunIDs(r.ctx))
 		return slices.Equal(ids, []string{"20250410-023000-nightly", "20250313-023000-nightly"})
 	})
+}
+
+func TestRunsArePrunedWithNoScheduler(t *testing.T) {
+	r := newRig(t)
+	r.fill(1)
+	r.work()
+	var ids []string
+	for _, days := range []timeline.Date{0, 20, 40} {
+		r.night(history.To + days)
+		ids = slices.Insert(ids, 0, r.run(everyone).ID)
+	}
+	if left := must(r.direct.RunIDs(r.ctx)); !slices.Equal(left, ids[:2]) {
+		t.Errorf("%q are left of %q", left, ids)
+	}
 }
 
 func TestAnotherSchedulerFinishesAnIngest(t *testing.T) {

@@ -36,7 +36,7 @@ const (
 	// An asynq Server takes one task for each round trip to Redis, so a worker runs several.
 	slotsPerServer = 32
 	expressSlots   = 8
-	feederSlots    = 16
+	feederSlots    = 64
 )
 
 // Worker mines the households in the queue, and feeds runs.
