@@ -30,8 +30,14 @@ tasks:
     cmd: go generate ./...
 
   bench:
-    desc: Run the benchmarks; HEARTH_PYTHON adds the comparisons with Python
-    cmd: go test -tags integration -p 1 -timeout 2h -run '^$' -bench '{{.BENCH | default "."}}' ./...
+    desc: Run the benchmarks; HEARTH_PYTHON and HEARTH_SCOREBOARD add the comparisons with Python
+    deps: [build]
+    cmds:
+      - go test -tags integration -p 1 -timeout 2h -run '^$' -bench '{{.BENCH | default "."}}' ./...
+      - |
+        if [ -n "$HEARTH_PYTHON" ] && [ -n "$HEARTH_SCOREBOARD" ]; then
+          "$HEARTH_PYTHON" "$HEARTH_SCOREBOARD/speed.py" --python "$HEARTH_PYTHON" --miner "./hearth mine"
+        fi
 
   dist:
     desc: Build release archives and their checksums in dist/

@@ -23,9 +23,11 @@ const (
 )
 
 // presenceOf walks a series once, and sets the channel's Last and UsualSilence on the way.
+// With no sightingOf, every row counts as seen.
 func presenceOf(c *Channel, at []int64, sightingOf func(row int) sighting, wall *clock) (p presence) {
 	var silences [3]int64 // the longest, in rising order
 	var last, dayEnd int64
+	p.dates = make([]Date, 0, min(int64(len(at)), 2+(at[len(at)-1]-at[0])/day))
 	recent := at[len(at)-1] - 182*day
 	date, blindSince, alive := Date(0), Date(0), true
 	for i, t := range at {
@@ -34,7 +36,10 @@ func presenceOf(c *Channel, at []int64, sightingOf func(row int) sighting, wall 
 			date = Date((t + offset) / day)
 			dayEnd = min(int64(date+1)*day-offset, wall.to)
 		}
-		what := sightingOf(i)
+		what := seen
+		if sightingOf != nil {
+			what = sightingOf(i)
+		}
 		if what == unseen {
 			if blindSince == 0 {
 				blindSince = date + 1

@@ -80,7 +80,9 @@ func (c *Channel) read(rows *series, s Settings, states []class, wall *clock) pr
 		samples = func() []Sample {
 			return newSwitchReader(rows, count, onValue, make([]class, len(rows.words))).samples(uses)
 		}
-		sightingOf = func(row int) sighting { return seenIf(r.state(row) != unobserved) }
+		if count.rows[on]+count.rows[off] < c.Rows {
+			sightingOf = func(row int) sighting { return seenIf(r.state(row) != unobserved) }
+		}
 		defer clear(states)
 	case Category:
 		uses, values := categoryUses(rows)

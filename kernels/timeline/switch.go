@@ -16,8 +16,8 @@ type switchReader struct {
 }
 
 // newSwitchReader takes the values' usual meanings, or onValue as the only one that means on.
-func newSwitchReader(s *series, c census, onValue string, states []class) switchReader {
-	r := switchReader{series: s, states: states, instants: true}
+func newSwitchReader(s *series, c census, onValue string, states []class) *switchReader {
+	r := &switchReader{series: s, states: states, instants: true}
 	// Rows with no values, and intervals with any, say by their presence that something happened.
 	present := c.observed() == 0 || s.end != nil && c.rows[on] == 0
 	for _, code := range s.value {
@@ -41,13 +41,14 @@ func newSwitchReader(s *series, c census, onValue string, states []class) switch
 	return r
 }
 
-func (r switchReader) state(i int) class { return r.states[r.value[i]] }
+func (r *switchReader) state(i int) class { return r.states[r.value[i]] }
 
-func (r switchReader) uses(room int) []Use {
+func (r *switchReader) uses(room int) []Use {
 	uses := make([]Use, 0, room)
 	open := -1 // the use that waits for its end
+	states, values := r.states, r.value[:len(r.at)]
 	for i, at := range r.at {
-		switch state := r.state(i); {
+		switch state := states[values[i]]; {
 		case state == on && (r.instants || r.endOf(i) != 0):
 			uses = append(uses, Use{Start: Instant(at), End: Instant(r.endOf(i))})
 		case state == on && (open < 0 || at-r.at[i-1] > sameUse):
@@ -63,7 +64,7 @@ func (r switchReader) uses(room int) []Use {
 	return uses
 }
 
-func (r switchReader) samples(uses []Use) []Sample {
+func (r *switchReader) samples(uses []Use) []Sample {
 	var steps stepper
 	if r.instants || r.end != nil {
 		var until Instant
