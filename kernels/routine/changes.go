@@ -5,17 +5,18 @@ import (
 	"slices"
 )
 
-// The scores that a step must reach. A steady home reaches each about once in 2,000 half-years.
+// The scores that a step or a trend must reach. They are set for a home that is mined every night,
+// and so has many chances of a false change.
 const (
-	turnScore  = 25
-	rateScore  = 20
-	trendScore = 12.5
-	shiftScore = 22
+	turnScore  = 27
+	rateScore  = 27
+	trendScore = 16
+	shiftScore = 31
+	// Less will do on a date when clocks change, or to show that two like kinds follow one another.
+	clockScore, successionScore = 22, 16
 )
 
 const (
-	// successionScore is lower: it only has to show that two like kinds follow one another.
-	successionScore = 16
 	// shareNoise and rootNoise are the least variances of a 0/1 series and of the root of a count.
 	shareNoise, rootNoise = 0.01, 0.01
 	// absentShare is how small a routine's share must be, against its share when present.

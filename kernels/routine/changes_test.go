@@ -74,6 +74,7 @@ func TestEverythingMoves(t *testing.T) {
 	}{
 		"by an hour as Europe's clocks change":  {europe, -60, routine.ClockShift},
 		"by an hour as America's clocks change": {america, -60, routine.ClockShift},
+		"the other way as clocks change":        {europe, 60, routine.ClockShift},
 		"by an hour on another date":            {130, 60, routine.Shifted},
 		"by two hours as clocks change":         {europe, 120, routine.Shifted},
 	} {

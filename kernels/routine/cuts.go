@@ -18,13 +18,15 @@ func (s *series) reset() { s.days, s.values = s.days[:0], s.values[:0] }
 
 // step is a fit of two levels to some values.
 type step struct {
-	at    int     // the first value of the second level
-	gain  float32 // the sum of squares that it explains
-	noise float32 // the variance that it leaves
+	at      int     // the first value of the second level
+	shorter int     // the number of values on the shorter level
+	gain    float32 // the sum of squares that it explains
+	noise   float32 // the variance that it leaves
 }
 
-// score is the square of the step's t statistic.
-func (s step) score() float32 { return s.gain / s.noise }
+// score is the square of the step's t statistic, less an allowance if one level is short: the
+// mean of a few days strays further than a normal curve would.
+func (s step) score() float32 { return s.gain / s.noise * ratio(s.shorter, s.shorter+2) }
 
 // bestStep returns the step that fits the values best. The noise is taken to be at least
 // leastNoise, since some homes run like clockwork.
@@ -40,7 +42,7 @@ func bestStep(values []float32, leastNoise float32) step {
 		}
 		sum, squares = sum+(v-centre), squares+square(v-centre)
 	}
-	best.noise = max(leastNoise, (squares-best.gain)/float32(max(n-2, 1)))
+	best.shorter, best.noise = min(best.at, n-best.at), max(leastNoise, (squares-best.gain)/float32(max(n-2, 1)))
 	return best
 }
 

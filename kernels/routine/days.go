@@ -171,6 +171,17 @@ func blur(x []float32, passes int) {
 	}
 }
 
+// sumBins adds up the bins of some days. It returns a 1 for each of them and a 0 for the others,
+// in the memory of scratch.
+func (d *days) sumBins(sums *[Bins]float32, some []int, scratch []float32) (members []float32) {
+	members = resized(scratch, d.bins.Stride)
+	for _, day := range some {
+		members[day] = 1
+	}
+	lanes.Dots(sums[:], d.bins, members)
+	return members
+}
+
 // histogram counts some days' uses in each slot, capped as in a bin.
 func (d *days) histogram(some []int) (counts [slots]float32) {
 	for _, day := range some {

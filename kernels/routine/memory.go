@@ -34,7 +34,7 @@ type routineMemory struct {
 
 type changeMemory struct {
 	ID      string        `json:"id"`
-	Kind    ChangeKind    `json:"kind"`
+	What    string        `json:"what"`
 	Date    timeline.Date `json:"date"`
 	Gradual bool          `json:"gradual,omitempty"`
 }
@@ -130,7 +130,7 @@ func (m *channelMemory) keepChanges(c *Channel) {
 		change := &c.Changes[i]
 		distance := func(o changeMemory) int {
 			days := int(max(o.Date-change.Date, change.Date-o.Date))
-			if o.Kind != change.Kind || days > redating && (days > rememberedDays/2 || !o.Gradual && !change.Gradual) {
+			if o.What != change.what() || days > redating && (days > rememberedDays/2 || !o.Gradual && !change.Gradual) {
 				return rememberedDays
 			}
 			return days
@@ -149,10 +149,22 @@ func (m *channelMemory) keepChanges(c *Channel) {
 				return slices.ContainsFunc(slices.Concat(old, kept), func(o changeMemory) bool { return o.ID == id })
 			})
 		}
-		kept, latest = append(kept, changeMemory{change.ID, change.Kind, change.Date, change.Gradual}), max(latest, change.Date)
+		kept, latest = append(kept, changeMemory{change.ID, change.what(), change.Date, change.Gradual}), max(latest, change.Date)
 	}
 	m.Changes = append(kept, slices.DeleteFunc(old, func(o changeMemory) bool { return latest-o.Date > rememberedDays })...)
 	slices.SortStableFunc(m.Changes, func(a, b changeMemory) int { return cmp.Compare(a.Date, b.Date) })
+}
+
+// what is the change's kind, but for a shift only its direction: one habit's shift may turn out on
+// a later night to be the clock's.
+func (c *Change) what() string {
+	switch {
+	case c.Minutes > 0:
+		return "later"
+	case c.Minutes < 0:
+		return "earlier"
+	}
+	return string(c.Kind)
 }
 
 // freshChangeID names a change by its kind and date, with a number if that name is taken.

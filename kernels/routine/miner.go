@@ -23,12 +23,12 @@ type miner struct {
 	mixture  mixture
 	labels   []int // each day's kind
 
-	series         series
-	tracks         []track
-	sums           []float32
-	kept           []int32 // the number of habits that were kept on each day
-	profile, bands lanes.Matrix
-	smoother       wavelet.Transform
+	series               series
+	tracks               []track
+	sums                 []float32
+	kept                 []int32 // the number of habits that were kept on each day
+	late, profile, bands lanes.Matrix
+	smoother             wavelet.Transform
 }
 
 // kind is a routine in the making.

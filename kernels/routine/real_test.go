@@ -64,7 +64,12 @@ func TestARealKettle(t *testing.T) {
 	for _, row := range rows[1:] {
 		log.Append(realEvent(t, row[1], row[3], row[4]))
 	}
-	wantPartsOfDay(t, mined(t, log), "kettle", "in the morning", "in the evening")
+	result := mined(t, log)
+	wantPartsOfDay(t, result, "kettle", "in the morning", "in the evening")
+	// The log's first kettle of the day moves from about 06:20 to about 07:20 on this date.
+	if c := channelOf(t, result, "kettle").Changes; len(c) != 1 || c[0].Date.String() != "2014-10-01" || c[0].Minutes != 60 {
+		t.Error(result.Text())
+	}
 }
 
 func TestARealHomeWithMotionSensors(t *testing.T) {

@@ -126,7 +126,7 @@ func (c *Change) Sentence() string {
 	case Ended:
 		return fmt.Sprintf("On %s routine %s ended%s.", date, c.Routine, aside(before))
 	case ClockShift:
-		return fmt.Sprintf("Since %s, when clocks changed, everything is %s. %s", date, moved(c.Minutes), c.Hint)
+		return fmt.Sprintf("Since %s everything is %s. %s", date, moved(c.Minutes), c.Hint)
 	case Shifted:
 		what := "everything"
 		if c.Routine != "" && len(c.After.Periods) == 1 {

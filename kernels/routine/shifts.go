@@ -1,10 +1,10 @@
 package routine
 
 import (
+	"cmp"
 	"slices"
-	"time"
 
-	"github.com/hearth/hearth/kernels/timeline"
+	"github.com/hearth/hearth/kernels/lanes"
 )
 
 const (
@@ -14,13 +14,13 @@ const (
 	farthestShift             = 150 / slotMinutes
 	// shiftNoise is the least variance of a habit's time, in square minutes.
 	shiftNoise = 25
-
-	clockHint = "If these times are in UTC or ignore daylight saving, set the household's zone with --timezone; " +
-		"add --input-timezone UTC if they are written without an offset."
+	// latenessNoise is the least variance of a day's lateness.
+	latenessNoise = 0.1
 )
 
 // shiftedCopies reports whether two kinds are one routine at different dates: one gives way to the
-// other on the same weekdays, and each habit of one is near a habit of the other.
+// other on the same weekdays, and it is either the other moved as a whole or has each habit near
+// one of the other's.
 func (m *miner) shiftedCopies(a, b []int) bool {
 	s, rest := &m.series, a
 	var weekdays [2][7]float32
@@ -40,6 +40,9 @@ func (m *miner) shiftedCopies(a, b []int) bool {
 	}
 	if shared < 0.5 || bestStep(s.values, shareNoise).score() < successionScore {
 		return false
+	}
+	if lag, likeness := m.days.lag(a, b, span{0, slots}); abs(lag) >= leastShift && likeness > 0.8 {
+		return true
 	}
 	near := func(some, others []habit) bool {
 		return !slices.ContainsFunc(some, func(h habit) bool {
@@ -69,6 +72,7 @@ func (t *track) between(from, to int) series {
 // follow makes a track for each habit. It looks as far to either side as the habit may have moved.
 func (m *miner) follow(kinds []*kind) []track {
 	tracks := m.tracks[:0]
+	m.kept = resized(m.kept, len(m.days.dates))
 	for _, k := range kinds {
 		for i, from := 0, 0; i < len(k.habits); i++ {
 			w := k.habits[i].span
@@ -87,6 +91,7 @@ func (m *miner) follow(kinds []*kind) []track {
 			for _, day := range k.days {
 				if marks := within(m.days.of(day), t.window); len(marks) > 0 {
 					t.add(day, float32(marks[(len(marks)-1)/2].slot+marks[len(marks)/2].slot)*slotMinutes/2)
+					m.kept[day]++
 				}
 			}
 			from = to
@@ -133,7 +138,8 @@ func (t *track) shifts(d *days) (changes []Change) {
 		first, day, last := t.days[at[i-1]], t.days[at[i]], t.days[at[i+1]-1]
 		before, after := daysBetween(k.days, first, day), daysBetween(k.days, day, last+1)
 		// The median also moves when one of two habits in the window stops. The lag does not.
-		minutes, lag := median(part[cut:])-median(part[:cut]), float32(d.lag(before, after, t.window))
+		minutes := median(part[cut:]) - median(part[:cut])
+		lag, _ := d.lag(before, after, t.window)
 		if abs(minutes+lag) < 2*leastOwnShift || abs(minutes) < leastShift || lag/minutes < 0.5 {
 			continue
 		}
@@ -151,24 +157,38 @@ func (t *track) shifts(d *days) (changes []Change) {
 	return changes
 }
 
-// commonShifts finds where every habit moved by the same amount, and takes that out of the tracks.
-func (m *miner) commonShifts(kinds []*kind, tracks []track) (changes []Change) {
+// lateness returns for each day how much more its uses look like late ones than like early ones,
+// going by its kind's profile an hour or two to either side. Punctual habits weigh most.
+func (m *miner) lateness(kinds []*kind) series {
 	d, s := &m.days, &m.series
-	m.sums, m.kept = resized(m.sums, len(d.dates)), resized(m.kept, len(d.dates))
-	for _, t := range tracks {
-		centre := mean(t.values)
-		for i, day := range t.days {
-			m.sums[day] += t.values[i] - centre
-			m.kept[day]++
+	m.late.Reshape(len(kinds), len(d.dates))
+	var centres [mostKinds + 1]float32
+	for k, own := range kinds {
+		var rate, weights [Bins]float32
+		m.sums = d.sumBins(&rate, own.days, m.sums)
+		blur(rate[:], 2)
+		floor := mean(rate[:]) + 1e-4
+		for b := range weights {
+			at := func(hour int) float32 { return rate[(b+Bins+hour*hourBins)%Bins] }
+			weights[b] = ln((at(-1) + float32(at(-2)*0.2) + floor) / (at(1) + float32(at(2)*0.2) + floor))
 		}
+		lanes.WeightedSum(m.late.Row(k), d.bins, weights[:])
+		centres[k] = dot(m.late.Row(k), m.sums) / float32(len(own.days))
 	}
 	s.reset()
-	for day, count := range m.kept {
-		if count > 0 {
-			s.add(day, m.sums[day]/float32(count))
+	for day, kept := range m.kept {
+		if kept > 0 {
+			k := m.labels[day]
+			s.add(day, m.late.Row(k)[day]-centres[k])
 		}
 	}
-	at := bounds(s.values, shiftNoise, shiftScore)
+	return *s
+}
+
+// commonShifts finds where every habit moved by the same amount, and takes that out of the tracks.
+func (m *miner) commonShifts(kinds []*kind, tracks []track) (changes []Change) {
+	d, s := &m.days, m.lateness(kinds)
+	at := bounds(s.values, latenessNoise, clockScore)
 	for i := 1; i < len(at)-1; i++ {
 		part := series{s.days[at[i-1]:at[i+1]], s.values[at[i-1]:at[i+1]]}
 		first, day, end := part.days[0], s.days[at[i]], part.days[len(part.days)-1]+1
@@ -176,17 +196,23 @@ func (m *miner) commonShifts(kinds []*kind, tracks []track) (changes []Change) {
 		if !ok {
 			continue
 		}
-		lag := float32(d.lag(part.days[:at[i]-at[i-1]], part.days[at[i]-at[i-1]:], span{0, slots}))
+		lag, _ := d.lag(part.days[:at[i]-at[i-1]], part.days[at[i]-at[i-1]:], span{0, slots})
 		if abs(lag) < leastShift || lag/minutes < 0.5 {
 			continue
 		}
+		contrast := d.contrast(part.days, at[i]-at[i-1])
+		exact := bestStep(contrast.values, 1e-3)
+		day = part.days[exact.at]
 		c := Change{Date: d.dates[day], Kind: Shifted, Minutes: wholeSlots(lag)}
 		if abs(lag-minutes) <= 20 { // then each corrects the other's chance error
 			c.Minutes = wholeSlots((lag + minutes) / 2)
 		}
-		if date, ok := d.clockChangeNear(part, at[i]-at[i-1]); ok && abs(abs(float32(c.Minutes))-60) <= 15 {
-			c.Date, c.Kind, c.Hint, c.Minutes = date, ClockShift, clockHint, 60*c.Minutes/max(c.Minutes, -c.Minutes)
+		if date, where := d.clockChangeNear(contrast, exact, c.Minutes); where != "" {
+			c.Date, c.Kind, c.Minutes = date, ClockShift, 60*cmp.Compare(c.Minutes, 0)
+			c.Hint = "Clocks in " + where + " changed that day. " + zoneHint
 			day, _ = slices.BinarySearch(d.dates, date)
+		} else if bestStep(part.values, latenessNoise).score() < shiftScore {
+			continue
 		} else if len(kinds) == 1 {
 			c.Routine = kinds[0].id
 		}
@@ -235,47 +261,6 @@ func agreedShift(tracks []track, first, day, end int) (minutes float32, ok bool)
 	})
 }
 
-// clockChangeNear returns the date on which clocks change that best explains a step in a series,
-// if it does so about as well as the step's own date.
-func (d *days) clockChangeNear(s series, at int) (best timeline.Date, ok bool) {
-	own := d.dates[s.days[at]]
-	least := gainAt(s.values, at) - float32(8*bestStep(s.values, shiftNoise).noise)
-	for date := own - 21; date <= own+21; date++ {
-		if !clocksChange(date) {
-			continue
-		}
-		i, _ := slices.BinarySearchFunc(s.days, date, func(day int, date timeline.Date) int { return int(d.dates[day] - date) })
-		gain := gainAt(s.values, i)
-		if max(i-at, at-i) <= 1 { // the night of the change belongs to both sides
-			gain = max(gain, least)
-		}
-		if gain >= least && gain > 0 {
-			best, ok, least = date, true, gain
-		}
-	}
-	return best, ok
-}
-
-// clocksChange reports whether daylight saving begins or ends on a date in Europe, North America,
-// Australia or New Zealand.
-func clocksChange(date timeline.Date) bool {
-	if date.Weekday() != 6 {
-		return false
-	}
-	_, month, day := date.Time(time.UTC).Date()
-	switch month {
-	case time.March:
-		return 8 <= day && day <= 14 || day >= 25
-	case time.April, time.November:
-		return day <= 7
-	case time.September:
-		return day >= 24
-	case time.October:
-		return day <= 7 || day >= 25
-	}
-	return false
-}
-
 // habitsIn returns the habits of some days that lie in a window.
 func (d *days) habitsIn(some []int, window span) []habit {
 	return slices.DeleteFunc(d.habits(some), func(h habit) bool { return !h.in(window) })
@@ -284,24 +269,44 @@ func (d *days) habitsIn(some []int, window span) []habit {
 func (h habit) in(window span) bool { return window.holds(uint16(h.centre() % slots)) }
 
 // lag returns the minutes by which the uses in a window must move to turn some days most nearly
-// into others. Unlike a mean time, it is not pulled by the scattered uses around a habit.
-func (d *days) lag(before, after []int, window span) (minutes int) {
-	shape := func(some []int) [slots]float32 {
-		counts := d.histogram(some)
-		clear(counts[:window.from])
-		clear(counts[window.to:])
-		blur(counts[:], 8)
-		return counts
-	}
-	was, is := shape(before), shape(after)
+// into others, and how alike they then are, up to 1. Unlike a mean time, it is not pulled by the
+// scattered uses around a habit.
+func (d *days) lag(before, after []int, window span) (minutes, likeness float32) {
+	was, is := d.shape(before, window), d.shape(after, window)
 	var best float32
 	for lag := -farthestShift; lag <= farthestShift; lag++ {
 		cut := (lag + slots) % slots
 		if overlap := dot(was[:slots-cut], is[cut:]) + dot(was[slots-cut:], is[:cut]); overlap > best {
-			best, minutes = overlap, lag*slotMinutes
+			best, minutes = overlap, float32(lag*slotMinutes)
 		}
 	}
-	return minutes
+	return minutes, best / sqrt(max(dot(was[:], was[:])*dot(is[:], is[:]), 1e-9))
+}
+
+// shape returns the uses a day in each slot of a window, smoothed over about 20 minutes.
+func (d *days) shape(some []int, window span) [slots]float32 {
+	counts := d.histogram(some)
+	clear(counts[:window.from])
+	clear(counts[window.to:])
+	blur(counts[:], 8)
+	for slot := range counts {
+		counts[slot] /= float32(max(len(some), 1))
+	}
+	return counts
+}
+
+// contrast returns how much more each of some days is like those from a cut on than like those
+// before it. That places a shift more exactly than mean times do, since punctual habits weigh most.
+func (d *days) contrast(some []int, cut int) series {
+	was, is := d.shape(some[:cut], span{0, slots}), d.shape(some[cut:], span{0, slots})
+	floor := mean(was[:]) + 1e-4
+	s := series{some, make([]float32, len(some))}
+	for i, day := range some {
+		for _, m := range d.of(day) {
+			s.values[i] += ln((is[m.slot] + floor) / (was[m.slot] + floor))
+		}
+	}
+	return s
 }
 
 // daysBetween returns those of some days from one day up to another.

@@ -143,11 +143,7 @@ func (s *splitter) distantTies() float32 {
 // relief returns the highest and the lowest smoothed rate of use within each hour.
 func (s *splitter) relief() (high, low [hours]float32) {
 	var rate [Bins]float32
-	s.members = resized(s.members, s.days.bins.Stride)
-	for _, day := range s.some {
-		s.members[day] = 1
-	}
-	lanes.Dots(rate[:], s.days.bins, s.members)
+	s.members = s.days.sumBins(&rate, s.some, s.members)
 	blur(rate[:], 1)
 	for h := range hours {
 		q := rate[h*hourBins:][:hourBins]

@@ -56,7 +56,7 @@ func (c *Channel) write(b *strings.Builder, daily bool) {
 		}
 	}
 	for _, change := range c.Changes {
-		fmt.Fprintf(b, "  %s\n", change.Sentence())
+		fmt.Fprintf(b, "  %s\n", strings.ReplaceAll(change.Sentence(), ". ", ".\n    "))
 	}
 	writeDates(b, "Unusually quiet", c.Quiet, func(q QuietDay) string { return q.Date.String() })
 	writeDates(b, "Fit no routine", c.Unusual, timeline.Date.String)
