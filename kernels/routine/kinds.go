@@ -21,8 +21,9 @@ const (
 )
 
 // findKinds clusters the days that have uses. It cuts a kind in two while the features show that
-// it holds two, and refines all kinds together after each cut.
-func (m *miner) findKinds(used []int) [][]int {
+// it holds two, and refines all kinds together after each cut. It leaves out a spell of days with
+// no shape, such as a holiday, if that would hide the kinds among the others.
+func (m *miner) findKinds(used []int, firstLook bool) [][]int {
 	kinds := [][]int{used}
 	if len(used) < 2*leastKindDays {
 		return kinds
@@ -30,17 +31,24 @@ func (m *miner) findKinds(used []int) [][]int {
 	m.mixture.reset(&m.days, used)
 	first := m.splitter.examine(&m.days, used)
 	weekly := first.weekdays >= 1
-	more := m.cut(kinds, 0, first, 1, weekly)
-	if more == nil {
+	more, shapeless := m.cut(kinds, 0, first, 1, weekly)
+	switch {
+	case more == nil && firstLook:
 		return m.faintKinds(used)
+	case more == nil:
+		return kinds
+	case shapeless >= 0:
+		if rest := more[1-shapeless]; firstLook && 2*len(rest) > len(used) {
+			return m.findKinds(rest, false)
+		}
+		return kinds
 	}
 	kinds = more
 	for k := 0; k < len(kinds) && len(kinds) < mostKinds; {
 		if more = nil; len(kinds[k]) >= 2*leastKindDays {
-			e := m.splitter.examine(&m.days, kinds[k])
-			more = m.cut(kinds, k, e, furtherEvidence, weekly)
+			more, shapeless = m.cut(kinds, k, m.splitter.examine(&m.days, kinds[k]), furtherEvidence, weekly)
 		}
-		if more != nil {
+		if more != nil && shapeless < 0 {
 			kinds = more
 		} else {
 			k++
@@ -60,8 +68,9 @@ func (m *miner) findKinds(used []int) [][]int {
 	return kinds
 }
 
-// cut returns the kinds with kinds[k], which was just examined, cut in two, or nil if it is one routine.
-func (m *miner) cut(kinds [][]int, k int, e evidence, needed float32, weekly bool) [][]int {
+// cut returns the kinds with kinds[k], which was just examined, cut in two, or nil if it is one
+// routine. If that leaves a kind that is no routine, shapeless is its index, and otherwise -1.
+func (m *miner) cut(kinds [][]int, k int, e evidence, needed float32, weekly bool) (more [][]int, shapeless int) {
 	var halves [][]int
 	byWeek := e.weekdays >= needed && e.weekdays > e.hours
 	switch {
@@ -70,14 +79,28 @@ func (m *miner) cut(kinds [][]int, k int, e evidence, needed float32, weekly boo
 	case e.hours >= needed:
 		halves = m.splitter.alongTies(&m.splitter.ties)
 	default:
-		return nil
+		return nil, -1
 	}
-	more := m.refined(slices.Concat(kinds[:k], halves, kinds[k+1:]), weekly || byWeek)
-	// Days that have nothing in common but missing a habit are no routine.
-	if slices.ContainsFunc(more, func(some []int) bool { return len(some) < leastKindDays || !byWeek && !m.days.standsOut(some) }) {
-		return nil
+	more = m.refined(slices.Concat(kinds[:k], halves, kinds[k+1:]), weekly || byWeek)
+	// Days that have nothing in common but missing a habit are no routine, unless they follow the week.
+	return more, slices.IndexFunc(more, func(some []int) bool {
+		return len(some) < leastKindDays || !m.days.standsOut(some) && !m.days.followWeek(some)
+	})
+}
+
+// followWeek reports whether some days are most of the days on the weekdays where most of them fall.
+func (d *days) followWeek(some []int) bool {
+	var own [7]int
+	for _, day := range some {
+		own[d.weekdays[day]]++
 	}
-	return more
+	held := 0
+	for _, n := range own {
+		if 3*7*n >= 2*len(d.dates) {
+			held += n
+		}
+	}
+	return 4*held >= 3*len(some)
 }
 
 // refined returns the kinds as the model that suits them leaves them.

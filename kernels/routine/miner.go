@@ -89,7 +89,7 @@ func (m *miner) mine(c *Channel) {
 // returns nil if there is no habit at all.
 func (m *miner) describe(used []int) (kinds []*kind) {
 	d := &m.days
-	clusters := m.findKinds(used)
+	clusters := m.findKinds(used, true)
 	for fewer := clusters; fewer != nil; fewer = join(clusters, m.shiftedCopies) {
 		clusters = fewer
 	}
@@ -97,7 +97,7 @@ func (m *miner) describe(used []int) (kinds []*kind) {
 	if len(idle) < leastKindDays {
 		idle = nil
 	}
-	m.spreadEmptyDays(clusters, idle)
+	m.spreadLightDays(clusters, idle)
 	found := false
 	for _, some := range clusters {
 		k := &kind{days: some}
@@ -114,46 +114,56 @@ func (m *miner) describe(used []int) (kinds []*kind) {
 		kinds = append(kinds, &kind{days: idle})
 	}
 	slices.SortStableFunc(kinds, func(a, b *kind) int { return len(b.days) - len(a.days) })
-	m.labels = resized(m.labels, len(d.dates))
-	for day := range m.labels {
-		m.labels[day] = noKind
-	}
+	clusters = clusters[:0]
 	for i, k := range kinds {
-		k.id = routineID(i + 1)
-		for _, day := range k.days {
-			m.labels[day] = i
-		}
+		k.id, clusters = routineID(i+1), append(clusters, k.days)
 	}
+	m.label(clusters)
 	return kinds
 }
 
-// spreadEmptyDays gives each day without a use to the cluster of the nearest same weekday, unless
-// it is idle. A dishwasher that runs on four days of ten has one routine, not one and many odd days.
-func (m *miner) spreadEmptyDays(clusters [][]int, idle []int) {
-	d := &m.days
-	if !slices.Contains(d.uses, 0) {
+// spreadLightDays gives each day that is in no cluster to the cluster of the last same weekday,
+// unless it is idle or busier than most. A dishwasher that runs on four days of ten has one
+// routine, not one and many odd days.
+func (m *miner) spreadLightDays(clusters [][]int, idle []int) {
+	d, clustered := &m.days, 0
+	for _, some := range clusters {
+		clustered += len(some)
+	}
+	if clustered == len(d.dates) {
 		return
 	}
-	m.labels = resized(m.labels, len(d.dates))
+	usual := d.meanUses(clusters[0])
+	m.label(clusters)
 	var latest [7]int
+	for day, k := range slices.Backward(m.labels) {
+		if k != noKind {
+			latest[d.weekdays[day]] = k
+		}
+	}
+	for k := range clusters {
+		clusters[k] = make([]int, 0, len(d.dates))
+	}
+	for day, k := range m.labels {
+		if k != noKind {
+			latest[d.weekdays[day]] = k
+		} else if _, isIdle := slices.BinarySearch(idle, day); isIdle || float32(d.uses[day]) > usual {
+			continue
+		}
+		k = latest[d.weekdays[day]]
+		clusters[k] = append(clusters[k], day)
+	}
+}
+
+// label sets each day's label to the index of its cluster.
+func (m *miner) label(clusters [][]int) {
+	m.labels = resized(m.labels, len(m.days.dates))
+	for day := range m.labels {
+		m.labels[day] = noKind
+	}
 	for k, some := range clusters {
 		for _, day := range some {
 			m.labels[day] = k
-		}
-		clusters[k] = make([]int, 0, len(some))
-	}
-	for day := len(d.dates) - 1; day >= 0; day-- {
-		if d.uses[day] > 0 {
-			latest[d.weekdays[day]] = m.labels[day]
-		}
-	}
-	for day, date := range d.dates {
-		k := &latest[date.Weekday()]
-		if d.uses[day] > 0 {
-			*k = m.labels[day]
-		}
-		if _, isIdle := slices.BinarySearch(idle, day); !isIdle {
-			clusters[*k] = append(clusters[*k], day)
 		}
 	}
 }

@@ -17,34 +17,32 @@ func (m *miner) dropMisfits(k *kind) {
 	if len(k.habits) == 0 {
 		return
 	}
-	var usual [slots]bool
-	none := float32(1)
-	for _, h := range k.habits {
-		none *= 1 - ratio(h.days, h.of)
+	var usual [slots]uint8 // a bit for each habit
+	for i, h := range k.habits {
 		for slot := h.from - leeway; slot < h.to+leeway; slot++ {
-			usual[(slot+slots)%slots] = true
+			usual[(slot+slots)%slots] |= 1 << i
 		}
 	}
 	m.sums = resized(m.sums, len(k.days))
-	other, missed := m.sums, make([]bool, len(k.days))
+	other, kept := m.sums, make([]uint8, len(k.days))
 	var squares float32
 	for i, day := range k.days {
-		hour, kept := -1, false
+		hour := -1
 		for _, mark := range m.days.of(day) {
-			if usual[mark.slot] {
-				kept = true
-			} else if h := int(mark.slot) / hourSlots; h != hour {
+			kept[i] |= usual[mark.slot]
+			if h := int(mark.slot) / hourSlots; usual[mark.slot] == 0 && h != hour {
 				other[i], hour = other[i]+1, h
 			}
 		}
-		missed[i], squares = !kept && none < rarely, squares+square(other[i])
+		squares += square(other[i])
 	}
+	seldomNone := chanceOfNone(kept, len(k.habits)) < rarely
 	centre := mean(other)
 	limit := centre + 2 + float32(4*sqrt(max(0.5, squares/float32(len(other))-square(centre))))
 	var odd []int
 	fit := make([]int, 0, len(k.days))
 	for i, day := range k.days {
-		if missed[i] || other[i] > limit {
+		if kept[i] == 0 && seldomNone || other[i] > limit {
 			odd = append(odd, day)
 		} else {
 			fit = append(fit, day)
@@ -58,6 +56,22 @@ func (m *miner) dropMisfits(k *kind) {
 		k.habits[i].days -= m.days.countActive(odd, k.habits[i].span)
 		k.habits[i].of = len(fit)
 	}
+}
+
+// chanceOfNone returns the chance that a day misses all the habits, given which were kept on each
+// day. A habit is judged on the days that kept another, so a holiday does not make itself look likely.
+func chanceOfNone(kept []uint8, habits int) float32 {
+	none := float32(1)
+	for h := range habits {
+		missed, days := 0, 0
+		for _, set := range kept {
+			if set&^(1<<h) != 0 || habits == 1 {
+				missed, days = missed+int(^set>>h&1), days+1
+			}
+		}
+		none *= ratio(missed+1, days+1)
+	}
+	return none
 }
 
 // idleDays returns the days without a use that fall on weekdays when there is seldom any, such
@@ -94,6 +108,7 @@ func (m *miner) quietDays() []QuietDay {
 	d, quiet := &m.days, []QuietDay{}
 	most, n := slices.Max(d.uses), len(d.dates)
 	var recent, alike []float32
+	var overall int32 = -1
 	for day, uses := range d.uses {
 		if 4*uses > most {
 			continue
@@ -127,6 +142,12 @@ func (m *miner) quietDays() []QuietDay {
 			recent[i] = abs(sqrt(v) - sqrt(usual))
 		}
 		spread := max(0.5, 1.48*median(recent)) // of the root of a count: 0.5 by chance alone
+		if overall < 0 {                        // so that ordinary days after a frantic spell are not quiet
+			sorted := slices.Clone(d.uses)
+			slices.Sort(sorted)
+			overall = sorted[n*3/5]
+		}
+		usual = min(usual, float32(overall))
 		if len(alike) >= 2 {
 			usual = min(usual, median(alike))
 		}

@@ -1,8 +1,6 @@
 package routine
 
-import (
-	"slices"
-)
+import "slices"
 
 // span is a run of slots, without the one at to. It goes past slots if it crosses the day's end.
 type span struct{ from, to int }

@@ -284,3 +284,15 @@ func TestSettingsThatCannotBeUsed(t *testing.T) {
 		}
 	}
 }
+
+func TestAShapelessSpellHidesNoRoutine(t *testing.T) {
+	for name, perDay := range map[string]float64{"a chattering sensor": 200, "a holiday": 1.5} {
+		spell := during(withStrays(habitsAt([7]float64{1e6, 1e6, 1e6, 1e6, 1e6, 1e6, 1e6}), perDay), 60, 90)
+		t.Run(name, func(t *testing.T) {
+			mostly(t, fleetOf(door(habitsAt(allWeek, 6, 14), habitsAt(allWeek, 10, 20), spell)), func(c *routine.Channel) bool {
+				return len(c.Routines) == 2 && len(c.Routines[0].Periods) == 2 && len(c.Routines[1].Periods) == 2 &&
+					len(c.Unusual) >= 5 && len(c.Quiet) < 25
+			})
+		})
+	}
+}
