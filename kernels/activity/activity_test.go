@@ -114,6 +114,17 @@ func TestLabelsOlderThanTheWindowAreUsed(t *testing.T) {
 	}
 }
 
+func TestASensorInstalledAfterTheLabelsChangesNothing(t *testing.T) {
+	log := labelsUntil(Generate(10, 4), 7)
+	want := mine(t, log, Settings{})
+	for at, end := stamp(t, "2025-01-13T01:00:00"), stamp(t, "2025-01-15T12:00:00"); at.Nanos < end.Nanos; at.Nanos += 200e9 {
+		log.Append(timeline.Event{Time: at, Channel: "new", Value: "on"})
+	}
+	if diff := cmp.Diff(want, mine(t, log, Settings{})); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestWhichDaysAreLabelled(t *testing.T) {
 	var door []string
 	for _, day := range []int{1, 2, 3, 4, 5, 7} {

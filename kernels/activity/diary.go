@@ -52,25 +52,34 @@ func newDiary(home *timeline.Home, window timeline.Window, s Settings) (*diary, 
 	if labels == nil || labels.Kind != timeline.Category || len(labels.Uses) == 0 {
 		return nil, `there are no labels to learn from: name the activities of a few days in a channel called "activity"`
 	}
-	end := d.midnight(window.To + 1)
-	switch d.sensors = sensorsOf(home, end); {
-	case len(d.sensors) == 0:
-		return nil, "no sensor has any use: activities are recognised from switches, levels and categories"
-	case len(d.sensors) > maxSensors:
-		return nil, fmt.Sprintf("there are %d sensors and the limit is %d: choose some with --channel", len(d.sensors), maxSensors)
+	var channels []*timeline.Channel
+	for i := range home.Channels {
+		c := &home.Channels[i]
+		if d.last = max(d.last, c.Last+1); c != labels && len(c.Uses) > 0 {
+			channels = append(channels, c)
+			d.first, d.last = min(d.first, c.Uses[0].Start), max(d.last, c.Uses[len(c.Uses)-1].End)
+		}
 	}
-	for _, s := range d.sensors {
-		d.first, d.last = min(d.first, s[0]), max(d.last, s[len(s)-1]+1)
+	if len(channels) == 0 {
+		return nil, "no sensor has any use: activities are recognised from switches, levels and categories"
 	}
 	d.readLabels(labels, window.To)
-	for _, c := range home.Channels {
-		d.last = max(d.last, c.Last+1)
+	d.last = min(d.last, d.midnight(window.To+1))
+	d.sortDates(channels, home.Heard.From, window)
+	for _, c := range channels {
+		// A sensor that came after the labels, or has gone since, would only mislead.
+		gone := len(d.unlabelled) > 0 && c.Last < d.midnight(d.unlabelled[0]) && !slices.ContainsFunc(d.unlabelled, c.Covers)
+		if !gone && slices.ContainsFunc(d.labelled, c.Covers) {
+			d.sensors = append(d.sensors, sensorsOf(c, d.last)...)
+		}
 	}
-	d.last = min(d.last, end)
-	d.sortDates(home, window)
 	switch {
 	case len(d.labelled) == 0:
 		return nil, "no day has both labels and sensor data"
+	case len(d.sensors) == 0:
+		return nil, "no sensor has data both on the labelled days and on the others"
+	case len(d.sensors) > maxSensors:
+		return nil, fmt.Sprintf("there are %d sensors and the limit is %d: choose some with --channel", len(d.sensors), maxSensors)
 	case len(d.classes) > maxClasses:
 		return nil, fmt.Sprintf("the labels name %d activities and the limit is %d", len(d.classes)-1, maxClasses-1)
 	}
@@ -112,15 +121,13 @@ func (d *diary) readLabels(c *timeline.Channel, until timeline.Date) {
 }
 
 // sortDates fills in labelled and unlabelled with the dates on which some sensor had data.
-func (d *diary) sortDates(home *timeline.Home, window timeline.Window) {
-	for date := home.Heard.From; date <= window.To; date++ {
+func (d *diary) sortDates(channels []*timeline.Channel, first timeline.Date, window timeline.Window) {
+	for date := first; date <= window.To; date++ {
 		labelled := len(d.labels[date]) > 0
 		if !labelled && date < window.From || d.day(date).slices == 0 {
 			continue
 		}
-		switch heard := slices.ContainsFunc(home.Channels, func(c timeline.Channel) bool {
-			return c.Name != timeline.Labels && len(c.Uses) > 0 && c.Covers(date)
-		}); {
+		switch heard := slices.ContainsFunc(channels, func(c *timeline.Channel) bool { return c.Covers(date) }); {
 		case heard && labelled:
 			d.labelled = append(d.labelled, date)
 		case heard:

@@ -45,6 +45,7 @@ type Trial struct {
 // NewTrial makes at most that many folds. A day that the log only partly covers is learned from,
 // but not scored if any day is whole. The error says what the home lacks.
 func NewTrial(home *timeline.Home, window timeline.Window, s Settings, folds int) (*Trial, error) {
+	window.From = window.To + 1 // days without labels play no part
 	d, reason := newDiary(home, window, s)
 	if d == nil {
 		return nil, errors.New(reason)

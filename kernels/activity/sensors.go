@@ -14,24 +14,17 @@ const valuesAsSensors = 12
 // are its changes. A use with no known end has one instant.
 type sensor []timeline.Instant
 
-// sensorsOf returns the home's uses that begin before end as sensors. Readings have no uses.
-func sensorsOf(home *timeline.Home, end timeline.Instant) (sensors []sensor) {
-	for i := range home.Channels {
-		c := &home.Channels[i]
-		if c.Name == timeline.Labels {
-			continue
+// sensorsOf returns a channel's uses that begin before end, as sensors. Readings have no uses.
+func sensorsOf(c *timeline.Channel, end timeline.Instant) []sensor {
+	sensors := make([]sensor, max(1, len(c.Values)))
+	for _, u := range c.Uses {
+		if u.Start < end {
+			sensors[u.Value] = sensors[u.Value].with(u.Start, max(u.Start, min(end, u.End)-1))
 		}
-		own := make([]sensor, max(1, len(c.Values)))
-		for _, u := range c.Uses {
-			if u.Start < end {
-				own[u.Value] = own[u.Value].with(u.Start, max(u.Start, min(end, u.End)-1))
-			}
-		}
-		own = slices.DeleteFunc(own, func(s sensor) bool { return len(s) == 0 })
-		slices.SortStableFunc(own, func(a, b sensor) int { return cmp.Compare(len(b), len(a)) })
-		sensors = append(sensors, own[:min(len(own), valuesAsSensors)]...)
 	}
-	return sensors
+	sensors = slices.DeleteFunc(sensors, func(s sensor) bool { return len(s) == 0 })
+	slices.SortStableFunc(sensors, func(a, b sensor) int { return cmp.Compare(len(b), len(a)) })
+	return sensors[:min(len(sensors), valuesAsSensors)]
 }
 
 // with adds a use that starts no earlier than the others. Uses that overlap become one.

@@ -32,7 +32,7 @@ type column struct {
 // state is one kind of window of a column, and an item for Apriori.
 type state struct {
 	name, meaning string
-	idle          bool // nothing is happening; a rule needs at least one state that is not idle
+	idle          bool // nothing is happening
 
 	column  *column
 	windows apriori.Bitset
@@ -107,7 +107,7 @@ func (c *column) fill(states []state, labels []int) {
 }
 
 // switchStates are off and on. A motion sensor is on in nearly every waking hour, so when the
-// number of uses varies widely, on is split into quiet and busy.
+// number of uses varies widely, on is split in two.
 func switchStates(uses []int) ([]state, []int) {
 	states := []state{{name: "off", idle: true}, {name: "on"}}
 	used := slices.Sorted(slices.Values(uses))
@@ -116,7 +116,7 @@ func switchStates(uses []int) ([]state, []int) {
 	busy := math.MaxInt
 	if n := len(used); n > 0 && used[3*n/4] >= max(8, 3*used[n/4]) {
 		busy = max(used[n/2], used[n/4]+1)
-		states[1] = state{name: "quiet", meaning: fmt.Sprintf("used, but under %d times", busy)}
+		states[1] = state{name: "lightly used", meaning: fmt.Sprintf("used under %d times", busy)}
 		states = append(states, state{name: "busy", meaning: fmt.Sprintf("used %d times or more", busy)})
 	}
 	labels := make([]int, len(uses))

@@ -116,6 +116,9 @@ func newStateTable(home *timeline.Home, dates timeline.Dates, s Settings) (*stat
 	var switches []*timeline.Channel
 	for i := range home.Channels {
 		c := &home.Channels[i]
+		if c.Name == timeline.Labels {
+			continue
+		}
 		if c.Kind == timeline.Switch {
 			if twin := slices.IndexFunc(switches, func(other *timeline.Channel) bool { return maker.sameUses(c, other) }); twin >= 0 {
 				t.channels = append(t.channels, Channel{Channel: c.Name, States: []State{}, SameAs: switches[twin].Name})

@@ -65,7 +65,7 @@ func search(columns []*column, windows int, s Settings) (found []finding, condit
 		for _, i := range indexes {
 			set = append(set, items[i])
 		}
-		if len(set) > 1 && slices.ContainsFunc(set, func(s *state) bool { return !s.idle }) {
+		if len(set) > 1 {
 			found = j.appendRules(found, set, both)
 		}
 	}
@@ -149,10 +149,19 @@ func (j *judge) lift(conditions, result int) float64 {
 }
 
 func (j *judge) appendRules(found []finding, set []*state, both int) []finding {
-	whole := j.take(set)
+	whole, idlers := j.take(set), 0
 	j.counts[whole] = both
+	for _, state := range set {
+		if state.idle {
+			idlers++
+		}
+	}
 	for i, state := range set {
 		result := 1 << i
+		// That one thing is idle when another is says only that nothing is happening.
+		if state.idle && idlers > 1 {
+			continue
+		}
 		if conditions := whole &^ result; j.holds(conditions, result) {
 			found = append(found, finding{
 				conditions: slices.Delete(slices.Clone(set), i, i+1), result: state, both: both,
