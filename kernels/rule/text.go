@@ -31,8 +31,11 @@ func (r *Result) Text() string {
 	if len(r.Rules) == 0 {
 		return text.String() + "No rules: " + r.Reason + ".\n"
 	}
-	fmt.Fprintf(&text, "%s in %d windows of %s:\n\n  Confidence    Lift  Support\n",
-		english.Plural(len(r.Rules)+r.MoreRules, "rule", ""), r.Windows, english.Plural(r.WindowMinutes, "minute", ""))
+	fmt.Fprintf(&text, "%s in %d windows of %s", r.Headline(), r.Windows, english.Plural(r.WindowMinutes, "minute", ""))
+	if r.MaxConditions == 1 {
+		text.WriteString(", looking only for those with one condition")
+	}
+	text.WriteString(":\n\n  Confidence    Lift  Support\n")
 	shown := r.sample()
 	for _, rule := range shown {
 		fmt.Fprintf(&text, "  %9.0f%%  %6.1f  %6.1f%%  When %s, %s\n", 100*rule.Confidence, rule.Lift, 100*rule.Support, Describe(rule.If), Describe(rule.Then))
