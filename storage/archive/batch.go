@@ -11,6 +11,7 @@ import (
 // until it is delivered.
 type batch struct {
 	logs    []*timeline.Log
+	sparse  *builder // instead of logs, for the pool
 	report  Report
 	dates   dateVotes
 	lines   int64
@@ -37,7 +38,6 @@ func (s *scan) deliver(b *batch, line *int64, take func(*batch) error) error {
 // finish returns the rows so far as a batch, and ends the use of b. In the source's last batch,
 // prose after the last good row is a footer.
 func (b *builder) finish(last bool) *batch {
-	defer builders.Put(b)
 	out := &batch{
 		report: Report{Read: b.kept, Kept: b.kept, Events: int64(len(b.events))},
 		dates:  b.times.votes, lines: b.line, err: b.err, errLine: b.errLine,
@@ -48,6 +48,11 @@ func (b *builder) finish(last bool) *batch {
 		}
 		out.report.reject(r.Rejection)
 	}
+	if out.err == nil && !last && b.sparse() {
+		out.sparse = b
+		return out
+	}
+	defer builders.Put(b)
 	if out.err == nil {
 		out.logs, out.err = b.regroup.logs(b)
 		out.errLine = -1

@@ -73,13 +73,15 @@ func (s *scan) readTable(t table) error {
 	}
 	s.report.Layouts = []Layout{t.schema.layout(s.source.Name, t.format, s.order)}
 	var dates dateVotes
+	rows := pool{scan: s}
 	err := t.pass(false, func(b *batch) error {
 		s.report.Add(b.report)
-		if dates.add(b.dates); len(b.logs) == 0 {
-			return nil
-		}
-		return s.emit(b.logs)
+		dates.add(b.dates)
+		return rows.add(b)
 	})
+	if err == nil {
+		err = rows.flush()
+	}
 	if err != nil {
 		return err
 	}
