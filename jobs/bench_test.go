@@ -26,6 +26,8 @@ var benchHouseholds = flag.Int("households", 3000, "the size of BenchmarkFleet's
 //	full/bare        a full run, to the same with the analysis left out
 //	distant/near     one with 20 ms added to S3 and 1 ms to Redis, to one through the same relays with none
 //	unchanged/full   a run in which nothing changed, to a full one
+//
+// It also reports the seconds that one household takes on demand while a full run is in flight.
 func BenchmarkFleet(b *testing.B) {
 	ctx, minio, redis := b.Context(), storetest.Minio(b), storetest.Redis(b)
 	defer debug.SetGCPercent(debug.SetGCPercent(400)) // as `hearth worker` does
@@ -47,20 +49,31 @@ func BenchmarkFleet(b *testing.B) {
 		found := *canned // so that as many bytes are written
 		return &found, nil
 	}
-	timed := func(f *Fleet, analyse analyser, force bool) float64 {
+	timed := func(f *Fleet, analyse analyser, force bool, meanwhile ...func(*storage.Run)) float64 {
 		w := f.NewWorker(WorkerOptions{})
 		w.analyse = analyse
 		working, stop := context.WithCancel(ctx)
 		stopped := make(chan error)
 		go func() { stopped <- w.Run(working) }()
-		run := must(direct.Wait(ctx, must(f.Start(ctx, Request{All: true, Force: force})).ID, func(*storage.Run) {}))
+		run := must(direct.Wait(ctx, must(f.Start(ctx, Request{All: true, Force: force})).ID, func(run *storage.Run) {
+			for _, do := range meanwhile {
+				do(run)
+			}
+		}))
 		stop()
-		if check(<-stopped); force && run.Mined != run.Total || !force && run.Unchanged != run.Total {
+		if check(<-stopped); run.Failed > 0 || force && run.Unchanged > len(meanwhile) || !force && run.Mined > 0 {
 			b.Fatalf("the run ended as %+v", run)
 		}
 		return run.Finished.Sub(run.Started).Seconds()
 	}
-	timed(direct, analyse, true) // from here on, every run replaces what is there
+	var urgent time.Duration
+	timed(direct, analyse, true, func(full *storage.Run) { // after this one, every run replaces what is there
+		if began := time.Now(); urgent == 0 && full.Mined > 0 {
+			run := must(direct.Start(ctx, Request{Households: []string{sample.Household}, Force: true}))
+			must(direct.Wait(ctx, run.ID, func(*storage.Run) {}))
+			urgent = time.Since(began)
+		}
+	})
 
 	var seconds struct{ bare, full, unchanged, near, distant float64 }
 	for b.Loop() {
@@ -72,6 +85,7 @@ func BenchmarkFleet(b *testing.B) {
 	}
 	done := float64(b.N * *benchHouseholds)
 	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(urgent.Seconds(), "on-demand-s")
 	b.ReportMetric(done/seconds.full, "mined/s")
 	b.ReportMetric(done/seconds.unchanged, "unchanged/s")
 	b.ReportMetric(seconds.bare/seconds.full, "full/bare")

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -67,6 +68,7 @@ type feeder struct {
 	*holder
 	run   *storage.Run // as it was at the start
 	queue string
+	began time.Time
 
 	checkpoint storage.Checkpoint
 	shards     []*openShard // those after the checkpoint that have been begun
@@ -93,14 +95,9 @@ func (h *holder) drive(ctx context.Context) error {
 			return err
 		}
 	}
-	if h.record().Began.IsZero() {
-		if err := h.save(ctx, func(run *storage.Run) { run.Began = run.Updated }); err != nil {
-			return err
-		}
-	}
 	run := h.record()
 	h.log.Info("feeding the run", "run", run.ID, "total", run.Total, "done", run.Checkpoint.Settled())
-	f := &feeder{holder: h, run: run, queue: queueOf(run), checkpoint: run.Checkpoint}
+	f := &feeder{holder: h, run: run, queue: queueOf(run), began: cmp.Or(run.Began, h.now().UTC()), checkpoint: run.Checkpoint}
 	err := f.feed(ctx)
 	if errors.Is(context.Cause(ctx), errCancelled) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*h.pace.lease)
@@ -199,10 +196,11 @@ func (f *feeder) openNext(ctx context.Context) error {
 	if shard.n == f.run.Shards || open == mostOpen {
 		return nil
 	}
-	var err error
-	if shard.counts, err = f.Store.SealShard(ctx, f.id, shard.n); err == nil {
-		shard.stored = true // by an earlier feeder
-	} else if errors.Is(err, bucket.ErrNotFound) {
+	err := bucket.ErrNotFound
+	if !f.run.Began.IsZero() { // an earlier feeder may have stored it
+		shard.counts, err = f.Store.SealShard(ctx, f.id, shard.n)
+	}
+	if shard.stored = err == nil; errors.Is(err, bucket.ErrNotFound) {
 		shard.unsent, shard.counts.Gone, err = f.Store.Roster(ctx, f.id, shard.n)
 		shard.counts.Unchanged = shard.counts.Gone
 	}
@@ -304,7 +302,7 @@ func (f *feeder) store(ctx context.Context) error {
 	}
 	if live != f.noted {
 		f.noted = live
-		f.note(func(run *storage.Run) { run.Checkpoint, run.Counts = checkpoint, live.Counts })
+		f.note(func(run *storage.Run) { run.Checkpoint, run.Counts, run.Began = checkpoint, live.Counts, f.began })
 	}
 	return nil
 }

@@ -144,7 +144,7 @@ func (h *holder) write(ctx context.Context, change func(*storage.Run) error) err
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, h.pace.lease)
 	defer cancel()
-	run, err := h.Store.UpdateRun(ctx, h.id, change)
+	run, err := h.Store.UpdateKnownRun(ctx, h.record(), change)
 	if err != nil {
 		return err
 	}

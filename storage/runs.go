@@ -84,6 +84,8 @@ type Run struct {
 	Checkpoint Checkpoint `json:"checkpoint"`
 	Posted     int        `json:"posted,omitempty"` // the shards whose alerts a webhook has taken
 	Erased     int        `json:"erased,omitempty"` // names taken out since
+
+	version bucket.Version // of the record, as read or last changed
 }
 
 // Checkpoint is the leading shards of a run whose outcomes are all in the store.
@@ -140,40 +142,44 @@ func runFolder(id string) string    { return runsRoot + id + "/" }
 func runRecordKey(id string) string { return runFolder(id) + "record.json" }
 
 // CreateRun writes a new run's record, or returns bucket.ErrConflict if the name is taken.
-func (s *Store) CreateRun(ctx context.Context, run *Run) error {
+func (s *Store) CreateRun(ctx context.Context, run *Run) (err error) {
 	run.Schema = schema
-	return s.putRunFile(ctx, runRecordKey(run.ID), run, bucket.IfAbsent())
+	run.version, err = s.putRunFile(ctx, runRecordKey(run.ID), run, bucket.IfAbsent())
+	return err
 }
 
 // Run reads a run's record, or returns ErrNoRun.
-func (s *Store) Run(ctx context.Context, id string) (*Run, error) {
-	run, _, err := s.readRun(ctx, id)
-	return run, err
-}
-
-func (s *Store) readRun(ctx context.Context, id string) (*Run, bucket.Version, error) {
+func (s *Store) Run(ctx context.Context, id string) (run *Run, err error) {
 	if runName.MatchString(id) {
-		run := new(Run)
-		version, err := s.getDocument(ctx, runRecordKey(id), run)
-		if !errors.Is(err, bucket.ErrNotFound) {
-			return run, version, err
+		run = new(Run)
+		if run.version, err = s.getDocument(ctx, runRecordKey(id), run); !errors.Is(err, bucket.ErrNotFound) {
+			return run, err
 		}
 	}
-	return nil, "", fmt.Errorf("%w in %s: %q", ErrNoRun, s.bucket, id)
+	return nil, fmt.Errorf("%w in %s: %q", ErrNoRun, s.bucket, id)
 }
 
 // UpdateRun applies change to a run's record, and again if another writer came between. An error
 // from change leaves the record as it is.
 func (s *Store) UpdateRun(ctx context.Context, id string, change func(*Run) error) (*Run, error) {
-	for {
-		run, version, err := s.readRun(ctx, id)
-		if err != nil {
-			return nil, err
+	return s.UpdateKnownRun(ctx, &Run{ID: id}, change)
+}
+
+// UpdateKnownRun is UpdateRun for a caller that has the record. If that is still the latest, it
+// takes one request rather than two. Known itself is not changed.
+func (s *Store) UpdateKnownRun(ctx context.Context, known *Run, change func(*Run) error) (_ *Run, err error) {
+	run := new(*known)
+	run.Problems = slices.Clone(run.Problems)
+	for ; ; run.version = "" {
+		if run.version == "" {
+			if run, err = s.Run(ctx, known.ID); err != nil {
+				return nil, err
+			}
 		}
 		if err := change(run); err != nil {
 			return run, err
 		}
-		if err := s.putRunFile(ctx, runRecordKey(id), run, bucket.IfUnchanged(version)); !errors.Is(err, bucket.ErrConflict) {
+		if run.version, err = s.putRunFile(ctx, runRecordKey(run.ID), run, bucket.IfUnchanged(run.version)); !errors.Is(err, bucket.ErrConflict) {
 			return run, err
 		}
 	}
@@ -286,7 +292,8 @@ func (s *Store) Schedule(ctx context.Context) (schedule Schedule, err error) {
 // PutSchedule records the schedule.
 func (s *Store) PutSchedule(ctx context.Context, schedule Schedule) error {
 	schedule.Schema = schema
-	return s.putRunFile(ctx, scheduleKey, &schedule, bucket.Always())
+	_, err := s.putRunFile(ctx, scheduleKey, &schedule, bucket.Always())
+	return err
 }
 
 func (r *Run) schemaOf() int      { return r.Schema }

@@ -10,12 +10,12 @@ import (
 	"github.com/hearth/hearth/storage/bucket"
 )
 
-func (s *Store) putRunFile(ctx context.Context, key string, file versioned, when bucket.Condition) error {
+func (s *Store) putRunFile(ctx context.Context, key string, file versioned, when bucket.Condition) (bucket.Version, error) {
 	data, err := json.Marshal(file)
-	if err == nil {
-		_, err = s.bucket.Put(ctx, key, data, when)
+	if err != nil {
+		return "", err
 	}
-	return err
+	return s.bucket.Put(ctx, key, data, when)
 }
 
 // ShardSize is the most households in one shard of a run.
@@ -56,7 +56,8 @@ func (l runList[T]) get(ctx context.Context, s *Store, run string, n int) (file 
 
 func (l runList[T]) put(ctx context.Context, s *Store, run string, n int, file shard[T], when bucket.Condition) error {
 	file.Schema = schema
-	return s.putRunFile(ctx, l.key(run, n), &file, when)
+	_, err := s.putRunFile(ctx, l.key(run, n), &file, when)
+	return err
 }
 
 // all streams the items of the shards that exist.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"reflect"
 	"strings"
 	"time"
 
@@ -56,7 +57,7 @@ func (c *enqueueCmd) Run(ctx context.Context) error {
 		return err
 	}
 	open := c.openStoreToWrite
-	if c.DryRun {
+	if c.DryRun || c.Redis != "" && !c.All { // the workers have probed the store, and these may be in a hurry
 		open = c.openStore
 	}
 	store, err := open(ctx)
@@ -125,11 +126,14 @@ func (c *enqueueCmd) request(ctx context.Context, fleet *jobs.Fleet) (request jo
 	if err != nil {
 		return request, err
 	}
+	request.Force, request.Changes = request.Force || c.Force, request.Changes.With(c.Settings)
+	if reflect.ValueOf(c.Settings).IsZero() {
+		return request, nil
+	}
 	usual, err := jobs.ReadSettings(ctx, fleet.Store)
 	if err != nil {
 		return request, err
 	}
-	request.Force, request.Changes = request.Force || c.Force, request.Changes.With(c.Settings)
 	if err := usual.With(request.Changes).Validate(); err != nil {
 		return request, usageError{err}
 	}
