@@ -114,6 +114,9 @@ func (c *curves) nameExact(shapes []profile) []state {
 		states[i] = state{name: name, meaning: c.meaning(name, p), idle: name == idle && 2*p.count > len(c.all)}
 		alike[name] = append(alike[name], i)
 	}
+	if rest, held := alike[idle], alike[steady]; len(rest) == 1 && len(held) == 1 && shapes[held[0]].level > shapes[rest[0]].level {
+		states[held[0]].name = high
+	}
 	for name, members := range alike {
 		if len(members) == 1 {
 			continue

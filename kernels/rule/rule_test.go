@@ -175,6 +175,27 @@ func TestHeatingRaisesTheTemperatureAndTheMeter(t *testing.T) {
 	}
 }
 
+func TestARangeOfLevelsIsCutInThirdsWhateverItsTails(t *testing.T) {
+	for seed := range uint64(20) {
+		s := newScript(seed)
+		for hour := range []int{150, 2000}[seed%2] {
+			outside := 10 + 5*s.NormFloat64()
+			s.number(60*float64(hour), "outside", outside)
+			s.number(60*float64(hour), "load", 500-20*outside+10*s.NormFloat64())
+			s.number(60*float64(hour), "wind", 5+s.ExpFloat64())
+		}
+		r := s.mine(t, Settings{})
+		for _, c := range r.Channels {
+			if len(c.States) != 3 || c.States[0].Support > 0.55 {
+				t.Errorf("seed %d: %+v", seed, c)
+			}
+		}
+		if want := "outside is low > load is high"; !slices.Contains(sentences(r), want) {
+			t.Errorf("seed %d: no rule %q among %q", seed, want, sentences(r))
+		}
+	}
+}
+
 func TestAPlugIsIdleOrInUseWhereverItsBurstFalls(t *testing.T) {
 	s := newScript(6)
 	for hour := range 600 {

@@ -14,29 +14,21 @@ const (
 	finePieces, windowsInPiece = 16, 5
 	fineRounds                 = 12
 	mostShapes                 = 10
-	// Two pieces are one shape unless their centres are this many of their own deviations apart.
-	// Neighbouring slices of an even spread reach 1.7.
-	apart = 2.2
-	// fringe is how many of its radii a piece reaches.
-	fringe = 2.5
 	// negligible is the share of a channel's deviation below which nobody would see a difference.
 	negligible = 0.1
 	// A shape with less support than this, or with fewer than minWindows, is noise.
 	leastSupport = 0.005
 )
 
-func split(features lanes.Matrix) *cluster.KMeans {
-	pieces := &cluster.KMeans{Rounds: fineRounds}
+// split returns each curve's piece, and each piece's size.
+func split(features lanes.Matrix) (labels, sizes []int) {
+	pieces := cluster.KMeans{Rounds: fineRounds}
 	pieces.Fit(features, max(1, min(finePieces, features.Lanes/windowsInPiece)))
-	return pieces
-}
-
-func labelsOf(pieces *cluster.KMeans, curves int) []int {
-	labels := make([]int, curves)
+	labels = make([]int, features.Lanes)
 	for i := range labels {
 		labels[i] = int(pieces.Labels[i])
 	}
-	return labels
+	return labels, pieces.Sizes
 }
 
 // exactShapes returns a state for each shape and each curve's label if the channel keeps to a few
@@ -46,8 +38,8 @@ func (c *curves) exactShapes(views []View) ([]state, []int) {
 		return nil, nil
 	}
 	features := c.features(views, 1)
-	pieces := split(features)
-	shapeOf, labels := joinPieces(features, pieces), labelsOf(pieces, len(c.all))
+	labels, pieces := split(features)
+	shapeOf := measure(features, labels, len(pieces)).chains()
 	// Features can differ where curves do not: APCA has several ways to cut one wave into steps.
 	profiles := c.profiles(labels, len(shapeOf))
 	for a := range profiles {
@@ -58,7 +50,7 @@ func (c *curves) exactShapes(views []View) ([]state, []int) {
 		}
 	}
 	sizes := make([]int, len(shapeOf))
-	for piece, size := range pieces.Sizes {
+	for piece, size := range pieces {
 		sizes[shapeOf.root(piece)] += size
 	}
 	numbers, shapes, noise := make([]int, len(sizes)), 0, 0
@@ -75,99 +67,10 @@ func (c *curves) exactShapes(views []View) ([]state, []int) {
 	for i, piece := range labels {
 		labels[i] = numbers[shapeOf.root(piece)]
 	}
-	if !compact(features, labels, shapes) {
+	if !measure(features, labels, shapes).distinct() {
 		return nil, nil
 	}
 	return c.nameExact(c.profiles(labels, shapes)), labels
-}
-
-// joinPieces joins the pieces that run into each other along the line between their centres.
-func joinPieces(features lanes.Matrix, pieces *cluster.KMeans) sets {
-	k := len(pieces.Sizes)
-	distances := lanes.New(k, features.Lanes)
-	for a := range k {
-		lanes.SquaredDistances(distances.Row(a), features, pieces.Centre(a))
-	}
-	// How far a curve of piece a lies along the line to b follows from its distances to the two.
-	between, scatter := make([]float64, k*k), make([]float64, k*k)
-	for a := range k {
-		for b := range k {
-			between[a*k+b] = squaredDistance(pieces.Centre(a), pieces.Centre(b))
-		}
-	}
-	radius := make([]float64, k) // squared
-	for i, a := range pieces.Labels[:features.Lanes] {
-		radius[a] += float64(distances.Row(int(a))[i]) / float64(pieces.Sizes[a])
-	}
-	for b := range k {
-		for i, toB := range distances.Row(b)[:features.Lanes] {
-			if a := int(pieces.Labels[i]); between[a*k+b] > 0 {
-				along := float64(distances.Row(a)[i]) - float64(toB) + between[a*k+b]
-				scatter[a*k+b] += along * along / (4 * between[a*k+b] * float64(pieces.Sizes[a]))
-			}
-		}
-	}
-	joined := newSets(k)
-	for a := range k {
-		// A piece of a few curves has no scatter to go by: it is the fringe of a near, larger one.
-		nearest := -1
-		for b := range k {
-			if pieces.Sizes[b] > pieces.Sizes[a] && (nearest < 0 || between[a*k+b] < between[a*k+nearest]) {
-				nearest = b
-			}
-		}
-		if nearest >= 0 && pieces.Sizes[a] < 2*windowsInPiece && between[a*k+nearest] < fringe*fringe*radius[nearest] {
-			joined.join(a, nearest)
-		}
-		for b := range a {
-			if math.Sqrt(between[a*k+b]) <= apart*(math.Sqrt(scatter[a*k+b])+math.Sqrt(scatter[b*k+a])) {
-				joined.join(a, b)
-			}
-		}
-	}
-	return joined
-}
-
-// compact reports whether every shape is narrower than its distance from the others. A chain of
-// pieces that covers a whole range is no shape.
-func compact(features lanes.Matrix, labels []int, shapes int) bool {
-	centres, sizes, scatter := make([][]float32, shapes), make([]float64, shapes), make([]float64, shapes)
-	for _, label := range labels {
-		if label != noState {
-			sizes[label]++
-		}
-	}
-	sums, squares := make([]float64, shapes), make([]float64, shapes)
-	for r := range features.Rows {
-		clear(sums)
-		clear(squares)
-		for i, label := range labels {
-			if x := float64(features.Row(r)[i]); label != noState {
-				sums[label], squares[label] = sums[label]+x, squares[label]+float64(x*x)
-			}
-		}
-		for shape, size := range sizes {
-			mean := sums[shape] / size
-			centres[shape] = append(centres[shape], float32(mean))
-			scatter[shape] += squares[shape]/size - float64(mean*mean)
-		}
-	}
-	for a := range shapes {
-		for b := range shapes {
-			if a != b && 2*scatter[a] > squaredDistance(centres[a], centres[b]) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func squaredDistance(a, b []float32) (sum float64) {
-	for i := range a {
-		gap := float64(a[i]) - float64(b[i])
-		sum += float64(gap * gap)
-	}
-	return sum
 }
 
 // looseShapes is for a channel whose windows shade into each other, as a temperature's do. Each
@@ -177,9 +80,8 @@ func (c *curves) looseShapes(views []View) ([]state, []int) {
 		return nil, nil
 	}
 	// A room warms little in an hour, next to its range over a year: weigh the two alike.
-	pieces := split(c.features(views, min(20, 1/c.usualWobble())))
-	labels := labelsOf(pieces, len(c.all))
-	names := c.nameLoose(c.profiles(labels, len(pieces.Sizes)))
+	labels, pieces := split(c.features(views, min(20, 1/c.usualWobble())))
+	names := c.nameLoose(c.profiles(labels, len(pieces)))
 	for i, piece := range labels {
 		labels[i] = slices.Index(names, names[piece])
 	}
