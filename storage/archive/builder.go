@@ -255,7 +255,7 @@ func (b *builder) joinChannel(cells []string) string {
 	b.name = append(b.name[:0], b.schema.fixed.channel...)
 	for _, column := range b.schema.channel {
 		part := trim(cells[column])
-		if part == "" || len(b.name) > 0 && (part == "value" || part == view(b.name)) {
+		if part == "" || len(b.name) > 0 && (strings.EqualFold(part, "value") || part == view(b.name)) {
 			continue
 		}
 		if len(b.name) > 0 {

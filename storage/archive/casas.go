@@ -11,11 +11,15 @@ import (
 // A CASAS log has no header. Its lines are a date, a time, one or two names for the sensor and a
 // value. Then comes a label on every line, or on some a label and "begin" or "end".
 
-// casasFields splits a line at blanks and, as the newer files need, at commas.
+// casasFields splits a line at blanks, and at the comma or semicolon if one follows the date. The
+// newer files write a mark as Sleep="begin".
 func casasFields(dst []string, line string) []string {
-	start := 0
+	start, separator := 0, byte(' ')
 	for i := range len(line) + 1 {
-		if i == len(line) || line[i] <= ' ' || line[i] == ',' {
+		if i < len(line) && (line[i] == ',' || line[i] == ';') && (len(dst) == 0 || len(dst) == 1 && i == start) {
+			separator = line[i]
+		}
+		if i == len(line) || line[i] <= ' ' || line[i] == separator || line[i] == '"' || line[i] == '=' {
 			if i > start {
 				dst = append(dst, line[start:i])
 			}
@@ -46,8 +50,7 @@ func (s *scan) sniffCASAS(head string) (*textFormat, error) {
 		}
 		date, _ := shapeOf(fields[0])
 		clock, _ := shapeOf(cellAt(fields, 1))
-		// A date and time in one cell of a comma-separated row belong to a table that lost its header.
-		if date != shapeDate || clock != shapeClock || len(fields) < 4 || strings.Contains(line, fields[1]+",") != strings.Contains(line, fields[0]+",") {
+		if date != shapeDate || clock != shapeClock || len(fields) < 4 {
 			continue
 		}
 		if matches++; said(3) {
@@ -115,8 +118,8 @@ func (c *casasLabels) label(b *builder, words []string, at timeline.Stamp) {
 
 	text := strings.Join(words, " ")
 	label, mark := text, ""
-	if i := strings.LastIndexAny(text, " =_"); i > 0 {
-		label, mark = text[:i], strings.Trim(text[i+1:], `"`)
+	if i := strings.LastIndexAny(text, " _"); i > 0 {
+		label, mark = text[:i], text[i+1:]
 	}
 	switch begins := strings.EqualFold(mark, "begin"); {
 	case begins || strings.EqualFold(mark, "end"):

@@ -145,6 +145,10 @@ func TestExportsOfOtherPrograms(t *testing.T) {
 			want: "home 2025-03-14T07:00:00 M1=ON; home 2025-03-14T07:01:00.5 T1=21.5; home 2025-03-14T07:02:00 M1=OFF; " +
 				"home 2025-03-14T07:00:00..2025-03-14T07:02:00 activity=Meal prep; home 2025-03-14T07:03:00 M1=ON",
 		},
+		"casas, saved from a spreadsheet": {
+			text: `"2025-03-14";"07:00:00";"M1";"ON"` + "\n2025-03-14;07:01:00;T1;21,5\n",
+			want: "home 2025-03-14T07:00:00 M1=ON; home 2025-03-14T07:01:00 T1=21,5",
+		},
 		"casas labels": {
 			text: "2025-03-14 01:00:00 Bed Bed ON Sleep\n2025-03-14 07:00:00 Hall Light ON Wake_Up\n2025-03-14 07:05:00 Hall Light OFF Wake_Up\n",
 			want: "home 2025-03-14T01:00:00 Bed=ON; home 2025-03-14T07:00:00 Hall.Light=ON; home 2025-03-14T01:00:00..2025-03-14T07:00:00 activity=Sleep; " +
@@ -159,27 +163,28 @@ func TestRefusals(t *testing.T) {
 		line  int64
 		words string
 	}{
-		"no time":          {"title\nhousehold,moment,channel\nh1,breakfast,tv\n", 2, `"moment"`},
-		"no dates":         {"time,channel\n07:00,tv\n", 1, "--map date="},
-		"no clocks":        {"date,channel\n2025-03-14,tv\n", 1, "time of day"},
-		"no header":        {"@1,tv,on\n@2,tv,off\n", 1, "--map time=1"},
-		"which channel":    {"time,a,b,value\n@1,x,y,on\n", 1, "--map channel="},
-		"twin columns":     {"time,tv,TV\n@1,1,2\n", 1, "two columns"},
-		"another header":   {cleanCSV + "household,time,value,channel\nh1,@3,open,Tür\n", 4, "second header"},
-		"mostly bad":       {cleanCSV + strings.Repeat("h1,13h05,Tür,open\n", 3), 4, `unreadable time, such as "13h05"`},
-		"latin-1":          {strings.ReplaceAll(cleanCSV, "ü", "\xfc") + strings.Repeat("h1,@3,tv,on\n", 9), 2, "UTF-8"},
-		"latin-1 header":   {"time,T\xfcr\n@1,on\n", 1, "UTF-8"},
-		"data frame":       {`{"time":{"0":1741935600},"tv":{"0":1}}`, 1, "orient"},
-		"workbook":         {"PK\x03\x04....", 0, "save the sheet as CSV"},
-		"binary":           {"\x01\x00\x02\x00", 0, "not Parquet"},
-		"cut-off array":    {"[" + strings.ReplaceAll(cleanJSON, "\n", ",\n"), 3, "cut off"},
-		"cut-off object":   {strings.ReplaceAll(cleanJSON, "\n", "") + `{"time":`, 1, "cut off"},
-		"late household":   {`{"events":[{"time":"@1","sensor":"tv"}],"household":"h1"}`, 1, "more follows"},
-		"failed query":     {",result,table,_time,_value,_field\n,,0,@1,1,tv\n\n#datatype,string,string\n,error,reference\n,timeout,\n", 5, `"error"`},
-		"cut-off parquet":  {"PAR1 and no more", 0, "cut off"},
-		"cut-off gzip":     {gzipped(times.Replace(cleanCSV))[:70], 0, "cut off inside its gzip"},
-		"cut-off zstd":     {zstded(times.Replace(cleanCSV))[:60], 0, "cut off inside its zstd"},
-		"compressed twice": {gzipped(gzipped(cleanCSV)), 0, "twice"},
+		"no time":            {"title\nhousehold,moment,channel\nh1,breakfast,tv\n", 2, `"moment"`},
+		"no dates":           {"time,channel\n07:00,tv\n", 1, "--map date="},
+		"no clocks":          {"date,channel\n2025-03-14,tv\n", 1, "time of day"},
+		"no header, a space": {"2025-03-14 07:00:00,tv,on\n", 1, "--map time=1"},
+		"no header":          {"@1,tv,on\n@2,tv,off\n", 1, "--map time=1"},
+		"which channel":      {"time,a,b,value\n@1,x,y,on\n", 1, "--map channel="},
+		"twin columns":       {"time,tv,TV\n@1,1,2\n", 1, "two columns"},
+		"another header":     {cleanCSV + "household,time,value,channel\nh1,@3,open,Tür\n", 4, "second header"},
+		"mostly bad":         {cleanCSV + strings.Repeat("h1,13h05,Tür,open\n", 3), 4, `unreadable time, such as "13h05"`},
+		"latin-1":            {strings.ReplaceAll(cleanCSV, "ü", "\xfc") + strings.Repeat("h1,@3,tv,on\n", 9), 2, "UTF-8"},
+		"latin-1 header":     {"time,T\xfcr\n@1,on\n", 1, "UTF-8"},
+		"data frame":         {`{"time":{"0":1741935600},"tv":{"0":1}}`, 1, "orient"},
+		"workbook":           {"PK\x03\x04....", 0, "save the sheet as CSV"},
+		"binary":             {"\x01\x00\x02\x00", 0, "not Parquet"},
+		"cut-off array":      {"[" + strings.ReplaceAll(cleanJSON, "\n", ",\n"), 3, "cut off"},
+		"cut-off object":     {strings.ReplaceAll(cleanJSON, "\n", "") + `{"time":`, 1, "cut off"},
+		"late household":     {`{"events":[{"time":"@1","sensor":"tv"}],"household":"h1"}`, 1, "more follows"},
+		"failed query":       {",result,table,_time,_value,_field\n,,0,@1,1,tv\n\n#datatype,string,string\n,error,reference\n,timeout,\n", 5, `"error"`},
+		"cut-off parquet":    {"PAR1 and no more", 0, "cut off"},
+		"cut-off gzip":       {gzipped(times.Replace(cleanCSV))[:70], 0, "cut off inside its gzip"},
+		"cut-off zstd":       {zstded(times.Replace(cleanCSV))[:60], 0, "cut off inside its zstd"},
+		"compressed twice":   {gzipped(gzipped(cleanCSV)), 0, "twice"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, _, err := read(t, "date=2025-03-14/a", withTimes(c.text), Options{})
