@@ -76,8 +76,12 @@ func appendText(line []byte, text string) []byte {
 	return append(append(line, strings.ReplaceAll(text, `"`, `""`)...), '"')
 }
 
-// rowGroupRows bounds the rows that a Parquet writer holds, compressed, in memory.
-const rowGroupRows = 1 << 20
+// rowGroupBytes bounds what a Parquet writer holds in memory: its dictionaries of text as they are,
+// and a few bytes for each compressed cell.
+const (
+	rowGroupBytes = 4 << 20
+	cellBytes     = 2
+)
 
 // parquetEncoder writes column by column, which spares taking each row apart.
 type parquetEncoder struct {
@@ -132,15 +136,17 @@ func (e *parquetEncoder) write(household string, rows [][]table.Cell) error {
 				e.values[i] = e.values[i-1] // text is the slowest to convert, and comes in runs
 			case c == 0:
 				e.values[i] = parquetValue(&name, kind, c)
+				e.held += len(household)
 			default:
 				e.values[i] = parquetValue(&row[c-1], kind, c)
+				e.held += len(row[c-1].Text)
 			}
 		}
 		if _, err := column.WriteRowValues(e.values); err != nil {
 			return err
 		}
 	}
-	if e.held += len(rows); e.held < rowGroupRows {
+	if e.held += len(rows) * len(e.columns) * cellBytes; e.held < rowGroupBytes {
 		return nil
 	}
 	e.held = 0
