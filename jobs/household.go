@@ -190,7 +190,7 @@ func (a *attempt) compute(ctx context.Context, h *storage.Household, settings an
 		return nil, hopeless{causeAnalysis, err}
 	}
 	a.passed("mine")
-	found.summary.Rejected = int(h.Rejected)
+	found.summary.Rejected = int(h.Report.Rejected)
 	return found, nil
 }
 
