@@ -136,15 +136,8 @@ type Day struct {
 // Features returns a channel's days in order, for pictures. The channel may be WholeHome, and
 // start is the result's DayStart.
 func Features(home *timeline.Home, window timeline.Window, channel string, start Clock) []Day {
-	c := home.Channel(channel)
-	if channel == WholeHome {
-		c = wholeHome(channelsWithUses(home), window.Dates).Channel
-	}
-	if c == nil {
-		return nil
-	}
 	var d days
-	d.gather(c.Boxes(window, int(start)/60, timeline.DaySeconds), int(start)/60)
+	d.gather(DayBoxes(home, window, channel, start), int(start)/60)
 	list := make([]Day, len(d.dates))
 	for i, date := range d.dates {
 		list[i] = Day{date, d.features.Lane(make([]float32, 0, hours), i)}

@@ -32,14 +32,10 @@ func (m *miner) findKinds(used []int, firstLook bool) [][]int {
 	first := m.splitter.examine(&m.days, used)
 	weekly := first.weekdays >= 1
 	more, shapeless := m.cut(kinds, 0, first, 1, weekly)
-	switch {
-	case more == nil && firstLook:
-		return m.faintKinds(used)
-	case more == nil:
-		return kinds
-	case shapeless >= 0:
-		if rest := more[1-shapeless]; firstLook && 2*len(rest) > len(used) {
-			return m.findKinds(rest, false)
+	if more == nil || shapeless >= 0 {
+		kinds = m.faintKinds(used)
+		if len(kinds) == 1 && more != nil && firstLook && 2*len(more[1-shapeless]) > len(used) {
+			return m.findKinds(more[1-shapeless], false)
 		}
 		return kinds
 	}

@@ -253,7 +253,7 @@ func TestFeaturesAreOfTheDaysThatWereMined(t *testing.T) {
 			t.Errorf("%s has other days than its routines", c.Channel)
 		}
 	}
-	if days := routine.Features(home, window, "no such channel", 0); days != nil {
+	if days := routine.Features(home, window, "no such channel", 0); len(days) > 0 {
 		t.Errorf("an unknown channel has %d days", len(days))
 	}
 }

@@ -38,7 +38,8 @@ func (m *miner) shiftedCopies(a, b []int) bool {
 	for w := range 7 {
 		shared += min(weekdays[0][w], weekdays[1][w])
 	}
-	if shared < 0.5 || bestStep(s.values, shareNoise).score() < successionScore {
+	// The date must explain a good part of which kind a day is, and not just more than chance.
+	if shared < 0.5 || bestStep(s.values, shareNoise).score() < max(successionScore, float32(min(len(s.values), enoughDays))/6) {
 		return false
 	}
 	if lag, likeness := m.days.lag(a, b, span{0, slots}); abs(lag) >= leastShift && likeness > 0.8 {
