@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// queueDepth is the most tasks that a run has in Redis. The embedded queue slows with its length.
+	// queueDepth is the most households that a run has in Redis. The embedded queue slows with its length.
 	queueDepth    = 2000
 	embeddedDepth = 200
 	// mostOpen is how many shards may wait for stragglers before no more are begun.

@@ -90,7 +90,7 @@ func (q *Queue) pushReport(ctx context.Context, run string, r report) error {
 }
 
 func (q *Queue) popReports(ctx context.Context, run string) ([]report, error) {
-	texts, err := q.redis.LPopCount(ctx, reportsKey(run), storage.ShardSize).Result()
+	texts, err := q.redis.LPopCount(ctx, reportsKey(run), queueDepth).Result()
 	if err != nil && !errors.Is(err, redis.Nil) {
 		return nil, err
 	}

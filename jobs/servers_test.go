@@ -117,7 +117,8 @@ func TestMoreFailuresThanAsynqWouldKeep(t *testing.T) {
 		deepest = max(deepest, b.Pending)
 	}))
 	r.expect(r.finish(run), 5, 0, failures)
-	if again := must(r.RetryRequest(r.ctx, run.ID)); len(again.Households) != failures || deepest > queueDepth {
+	// A task that ends just as it is being chased is queued once more, beyond the depth.
+	if again := must(r.RetryRequest(r.ctx, run.ID)); len(again.Households) != failures || deepest > 2*queueDepth {
 		t.Errorf("%d failures are on record, and the queue held %d tasks", len(again.Households), deepest)
 	}
 }
