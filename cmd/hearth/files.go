@@ -68,6 +68,10 @@ func (f fileFlags) readFiles(ctx context.Context, paths []string) ([]*timeline.L
 	if err == nil && len(logs) == 0 {
 		err = errors.New("no events in " + strings.Join(paths, ", "))
 	}
+	if err == nil && f.Household == "" {
+		_ = bar.Finish()
+		warnUnnamed(report)
+	}
 	return logs, report, err
 }
 
@@ -75,5 +79,16 @@ func (f fileFlags) readFiles(ctx context.Context, paths []string) ([]*timeline.L
 func warnRejected(report archive.Report) {
 	if report.Rejected > 0 {
 		fmt.Fprintln(os.Stderr, report)
+	}
+}
+
+// warnUnnamed tells standard error of a column that may have held the households, since a fleet
+// that is read as one home gives results that look right.
+func warnUnnamed(report archive.Report) {
+	for _, layout := range report.Layouts {
+		if column := layout.MaybeHousehold; column != "" {
+			fmt.Fprintf(os.Stderr, "hearth: %q is read as one home, without its column %q. If that names households, add --map household=%[2]q; if not, --household NAME ends this note.\n", layout.File, column)
+			return
+		}
 	}
 }

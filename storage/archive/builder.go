@@ -56,6 +56,11 @@ var builders = sync.Pool{New: func() any {
 // newBuilder returns an empty builder. Its finish method gives it back.
 func (s *scan) newBuilder(columns *schema) *builder {
 	b := builders.Get().(*builder)
+	b.reset(s, columns)
+	return b
+}
+
+func (b *builder) reset(s *scan, columns *schema) {
 	b.scan, b.line, b.kept, b.err = s, 0, 0, nil
 	b.times = timeReader{order: s.order, horizon: s.horizon()}
 	b.events, b.ends, b.homes, b.rejected = b.events[:0], b.ends[:0], b.homes[:0], b.rejected[:0]
@@ -73,7 +78,6 @@ func (s *scan) newBuilder(columns *schema) *builder {
 		b.households.tidy = tidyHousehold
 	}
 	b.use(columns)
-	return b
 }
 
 // use changes the columns of the rows to come.

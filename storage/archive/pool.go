@@ -1,12 +1,16 @@
 package archive
 
-import "github.com/hearth/hearth/kernels/timeline"
+import (
+	"slices"
+
+	"github.com/hearth/hearth/kernels/timeline"
+)
 
 // An export in time order, or in none, has only a row or two for each household in a batch, and a
 // Log for so few costs more than reading them did. Such batches are pooled before they are regrouped.
 const (
 	sparseHouseholds = 64 // a batch with fewer is never sparse
-	sparseRows       = 32 // for each household
+	sparseRows       = 16 // for each household
 
 	// These bound the pool's memory.
 	pooledEvents = 1 << 19
@@ -20,7 +24,7 @@ func (b *builder) sparse() bool {
 // pool passes batches on to emit in order, joining those that are sparse.
 type pool struct {
 	scan *scan
-	held *builder // nil if there are no rows
+	held *builder // made when first needed, and too large to go back among the builders
 
 	households, channels, values []uint32 // scratch: a batch's codes to held's
 }
@@ -43,6 +47,7 @@ func (p *pool) add(b *batch) error {
 func (p *pool) absorb(from *builder) {
 	if p.held == nil {
 		p.held = p.scan.newBuilder(from.schema)
+		p.held.events = slices.Grow(p.held.events, pooledEvents+len(from.events))
 	}
 	to := p.held
 	p.households = to.households.codes(p.households[:0], from.households.list[:len(from.homes)])
@@ -83,11 +88,10 @@ func (w *words) codes(dst []uint32, tidied []string) []uint32 {
 
 func (p *pool) flush() error {
 	b := p.held
-	if b == nil {
+	if b == nil || len(b.events) == 0 {
 		return nil
 	}
-	p.held = nil
-	defer builders.Put(b)
+	defer b.reset(p.scan, b.schema)
 	logs, err := b.regroup.logs(b)
 	if err != nil {
 		return p.scan.fault(0, err)

@@ -24,8 +24,9 @@ type schema struct {
 	fixed struct{ household, channel, zone string }
 	notes []Column // where fixed came from
 
-	leastCells int // a shorter row was cut off
-	needsOrder bool
+	maybeHousehold string
+	leastCells     int // a shorter row was cut off
+	needsOrder     bool
 }
 
 // wideColumn is a column that is a channel by itself.
@@ -72,7 +73,7 @@ func (s *schema) used() []bool {
 }
 
 func (s *schema) layout(file, format string, order DateOrder) Layout {
-	l := Layout{File: file, Files: 1, Format: format, Columns: slices.Clone(s.notes)}
+	l := Layout{File: file, Files: 1, Format: format, Columns: slices.Clone(s.notes), MaybeHousehold: s.maybeHousehold}
 	if s.needsOrder {
 		l.DateOrder = order
 	}
