@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hearth/hearth/jobs/analysis"
+	"github.com/hearth/hearth/kernels/table"
 	"github.com/hearth/hearth/kernels/timeline"
 	"github.com/hearth/hearth/storage/archive"
 )
@@ -132,9 +133,4 @@ func usesCSV(_ *timeline.Log, home *timeline.Home) []byte {
 }
 
 // usesName keeps a name from steering a terminal, or running as a spreadsheet's formula.
-func usesName(name string) string {
-	if strings.IndexAny(name, "=+-@") == 0 {
-		name = "'" + name
-	}
-	return analysis.Printable(name)
-}
+func usesName(name string) string { return analysis.Printable(table.Inert(name)) }

@@ -66,14 +66,8 @@ func (e *csvEncoder) write(household string, rows [][]table.Cell) error {
 
 func (e *csvEncoder) close() error { return nil }
 
-// appendText puts an apostrophe before text that a spreadsheet would run as a formula. Text that
-// starts with an apostrophe gets one too, so that dropping the first always gives the original.
 func appendText(line []byte, text string) []byte {
-	line = append(line, '"')
-	if start := strings.TrimLeft(text, " "); start != "" && strings.IndexByte("=+-@\t\r\n'", start[0]) >= 0 {
-		line = append(line, '\'')
-	}
-	return append(append(line, strings.ReplaceAll(text, `"`, `""`)...), '"')
+	return append(append(append(line, '"'), strings.ReplaceAll(table.Inert(text), `"`, `""`)...), '"')
 }
 
 // rowGroupBytes bounds what a Parquet writer holds in memory: its dictionaries of text as they are,

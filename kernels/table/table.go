@@ -2,6 +2,7 @@
 package table
 
 import (
+	"strings"
 	"time"
 
 	"github.com/hearth/hearth/kernels/timeline"
@@ -57,3 +58,12 @@ func OfDate(d timeline.Date) Cell { return Cell{Valid: true, Integer: int64(d)} 
 
 // OfTime returns a cell for a Time column.
 func OfTime(t time.Time) Cell { return Cell{Valid: true, Integer: t.UnixMicro()} }
+
+// Inert puts an apostrophe before text that a spreadsheet would run as a formula. Text that starts
+// with an apostrophe gets one too, so that dropping the first always gives the original.
+func Inert(text string) string {
+	if start := strings.TrimLeft(text, " "); start != "" && strings.IndexByte("=+-@\t\r\n'", start[0]) >= 0 {
+		return "'" + text
+	}
+	return text
+}

@@ -71,7 +71,7 @@ func TestUses(t *testing.T) {
 		kind     Kind
 		want     string
 	}{
-		{name: "switch words", rows: "07:00|DoorState.Open 07:01|CLOSED 08:00|1.0 08:01|false", kind: Switch, want: "07:00..07:01,08:00..08:01"},
+		{name: "switch words", rows: "07:00|DoorState.Open 07:01|CLOSED. 08:00|1.0 08:01|ｏｆｆ", kind: Switch, want: "07:00..07:01,08:00..08:01"},
 		{name: "phrases", rows: "07:00|door_open 07:01|DOOR-CLOSED 08:00|door_open 08:01|door_not_open", kind: Switch, want: "07:00..07:01,08:00..08:01"},
 		{name: "phrases about two things", rows: "07:00|door_open 07:01|window_open", kind: Category, want: "07:00..07:01 door_open,07:01.. window_open"},
 		{name: "repeated on", rows: "07:00|on 08:30|on 10:00|on 10:05|off", kind: Switch, want: "07:00..10:05"},

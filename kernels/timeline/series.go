@@ -3,9 +3,6 @@ package timeline
 import (
 	"cmp"
 	"slices"
-	"strings"
-
-	"golang.org/x/text/width"
 )
 
 // series is one channel's rows in time order, each once. Its columns may be the log's own, so
@@ -54,12 +51,12 @@ func splitByChannel(log *Log, times, ends []int64, ignore []string) []series {
 	return split
 }
 
-// mergeSpellings returns for each channel name the code of the commonest that differs from it
-// only in letter case, width or a closing full stop, and moves its count of rows there.
+// mergeSpellings returns for each channel name the code of its commonest spelling, and moves its
+// count of rows there.
 func mergeSpellings(names []string, counts []int) []uint16 {
 	keys, commonest := make([]string, len(names)), make(map[string]int, len(names))
 	for c, name := range names {
-		keys[c] = strings.ToLower(strings.TrimSuffix(width.Fold.String(name), "."))
+		keys[c] = spellingKey(name)
 		best, known := commonest[keys[c]]
 		if !known || counts[c] > counts[best] || counts[c] == counts[best] && name > names[best] {
 			commonest[keys[c]] = c

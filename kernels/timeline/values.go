@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // class is what a value says, whatever channel it is in.
@@ -46,7 +48,7 @@ func meaningsOf(words, ignore []string) []meaning {
 		case !math.IsNaN(m.number):
 			m.class = numeric
 		default:
-			lower := strings.ToLower(word)
+			lower := spellingKey(word)
 			var subject string
 			if m.class, subject = classOfPhrase(lower); subject != "" {
 				m.subject = 1 + subjects.Code(subject)
@@ -63,6 +65,11 @@ func meaningsOf(words, ignore []string) []meaning {
 		meanings[code] = m
 	}
 	return meanings
+}
+
+// spellingKey is equal for words that differ only in letter case, width or a closing full stop.
+func spellingKey(word string) string {
+	return strings.ToLower(strings.TrimSuffix(width.Fold.String(word), "."))
 }
 
 // sameValue compares two values as a person would: "1.0" is 1 and "Open " is "open".
