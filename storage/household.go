@@ -29,9 +29,8 @@ type Household struct {
 	State State
 	// Contended says that an earlier try of this visit met another writer.
 	Contended bool
-	// Report accounts for the rows of the archives, after Load. Rejected is its count of rejections.
-	Report   archive.Report
-	Rejected int64
+	// Report accounts for the rows of the archives, after Load.
+	Report archive.Report
 
 	store     *Store
 	version   bucket.Version            // of State

@@ -153,7 +153,6 @@ func (h *Household) join(ctx context.Context, cached *timeline.Log) (*timeline.L
 		h.parts[i] = p
 		h.Report.Add(p.report())
 	}
-	h.Rejected = h.Report.Rejected
 	if fresh && len(h.archives) > 1 {
 		h.uncached = log
 	}
