@@ -28,7 +28,9 @@ func (r *Result) Text() string {
 }
 
 func (c *Channel) write(b *strings.Builder, daily bool) {
+	active := "it is used"
 	if c.Channel == WholeHome {
+		active = "there is activity"
 		fmt.Fprintf(b, "The whole home (%s): %s with data\n", count(len(c.Of), "channel"), count(c.Days, "day"))
 	} else {
 		fmt.Fprintf(b, "%s: %s with data, used %s times a day\n", c.Channel, count(c.Days, "day"), amount(c.UsesPerDay))
@@ -47,7 +49,7 @@ func (c *Channel) write(b *strings.Builder, daily bool) {
 			fmt.Fprintf(b, "  %-3s %s\n", r.ID, r.Sentence())
 			continue
 		}
-		fmt.Fprintf(b, "  %-3s %s (%s), it is used:\n", r.ID, r.When(), count(len(r.Days), "day"))
+		fmt.Fprintf(b, "  %-3s %s (%s), %s:\n", r.ID, r.When(), count(len(r.Days), "day"), active)
 		for _, p := range r.Periods {
 			fmt.Fprintf(b, "        %s\n", p.Phrase())
 		}
