@@ -45,7 +45,7 @@ func newMeter(s *series) *meter {
 		case x == 0:
 			zero.extend(m.held(i))
 			other.current = 0
-		case x == x:
+		case !math.IsNaN(x):
 			other.extend(m.held(i))
 			zero.current, m.bottom = 0, min(m.bottom, x)
 			if x > largest[0] {

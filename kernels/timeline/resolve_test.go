@@ -112,7 +112,7 @@ func TestUses(t *testing.T) {
 func TestDuplicatesAndDisorderChangeNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		words := rapid.SampledFrom([][]string{{"on", "off", "unknown"}, {"0.4", "2000", "0.5"}, {"a", "b", "c"}, {""}}).Draw(t, "words")
-		clean, at := &Log{}, int64(20_000*day)
+		clean, at := &Log{}, 20_000*day
 		var events []Event
 		for range rapid.IntRange(1, 60).Draw(t, "rows") {
 			at += rapid.Int64Range(1, 20_000).Draw(t, "gap") * second

@@ -106,7 +106,8 @@ func (s *series) distinct(rows []int32) []int32 {
 	}
 	keyOf := func(row int32) key { return key{s.meaning(int(row)).same, s.endOf(int(row))} }
 	kept := rows[:0]
-	for from, to := 0, 0; from < len(rows); from = to {
+	var to int
+	for from := 0; from < len(rows); from = to {
 		for to = from + 1; to < len(rows) && s.at[rows[to]] == s.at[rows[from]]; {
 			to++
 		}
