@@ -6,8 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime"
-	"runtime/debug"
 	"time"
 
 	"github.com/hearth/hearth/cmd/hearth/internal/monitor"
@@ -50,7 +48,7 @@ func (c *mineCmd) Run(ctx context.Context) error {
 	if err := checkReportPath(c.HTML); err != nil {
 		return err
 	}
-	defer collectClosely()()
+	collectClosely()
 	logs, report, err := c.Input.readFiles(ctx, c.Files)
 	if err != nil {
 		return err
@@ -123,16 +121,4 @@ func (c *mineCmd) mine(log *timeline.Log, read *archive.Report, now time.Time) m
 		m.printed, m.err = formatArtifacts(artifacts, c.JSON)
 	}
 	return m
-}
-
-// collectClosely lets garbage reach a quarter of the live heap, not all of it, until undo. The
-// heap is nearly all events, which hold no pointers, so collecting often costs little.
-func collectClosely() (undo func()) {
-	before := debug.SetGCPercent(25)
-	// Pages that are never touched take no memory, and keep a small heap from being collected all the time.
-	ballast := make([]byte, 48<<20)
-	return func() {
-		runtime.KeepAlive(ballast)
-		debug.SetGCPercent(before)
-	}
 }
