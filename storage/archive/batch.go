@@ -125,9 +125,12 @@ func (r *regrouper) log(b *builder, places []uint32, memory *slab) *timeline.Log
 	n := len(places)
 	log := &carve(&memory.logs, 1)[0]
 	times, offsets, channels, values := carve(&memory.times, n), carve(&memory.offsets, n), carve(&memory.channels, n), carve(&memory.values, n)
+	// A loop with no branch fetches many scattered events at once. The second finds them in the cache.
+	for i, place := range places {
+		times[i], offsets[i] = b.events[place].time, b.events[place].offset
+	}
 	for i, place := range places {
 		e := &b.events[place]
-		times[i], offsets[i] = e.time, e.offset
 		channels[i], values[i] = uint16(r.channels.code(e.channel)), r.values.code(e.value)
 	}
 	log.Time, log.Offset, log.Channel, log.Value = times, offsets, channels, values

@@ -6,13 +6,14 @@ import "runtime"
 // last step, which runs on the goroutine that owns the line. The zero line is ready to use.
 type line struct {
 	running []chan func() error
+	spare   int // jobs beyond what the cores need, to keep them busy through a slow last step
 }
 
 // start begins a job, after finishing the oldest if enough are under way.
 func (l *line) start(job func() (last func() error)) error {
 	// More cores than this outrun the one goroutine that reads and gathers.
 	const mostCores = 8
-	if len(l.running) >= 2*min(runtime.GOMAXPROCS(0), mostCores) {
+	if len(l.running) >= 2*min(runtime.GOMAXPROCS(0), mostCores)+l.spare {
 		if err := l.next()(); err != nil {
 			return err
 		}

@@ -111,7 +111,9 @@ func (s *scan) parseBlocks(text io.Reader, format *textFormat, lineNumber int64,
 	defer parsing.abandon()
 	parse := format.begin()
 	var rest []byte // the start of a record that the last block could not hold
-	for {
+	for read := 0; ; read++ {
+		// Emptying the pool takes as long as parsing twenty blocks. A long file can afford their memory.
+		parsing.spare = min(20, max(0, read-256))
 		if err := s.ctx.Err(); err != nil {
 			return err
 		}
