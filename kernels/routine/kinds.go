@@ -14,8 +14,8 @@ const (
 	furtherEvidence = 1.8
 	// mostDoubt is the share of days that may be in doubt between kinds that count as distinct.
 	mostDoubt = 0.07
-	// faintGain is the gain in log-likelihood that independent hours reach in one home of 70.
-	faintGain = 3
+	// faintEvidence is what independent hours reach in one home of 60.
+	faintEvidence = 9.1
 	// Faint kinds are sought in at least faintDays days with at most faintBurst marks to a busy hour.
 	faintDays, faintBurst = 60, 1.45
 )
@@ -116,17 +116,19 @@ func (m *miner) faintKinds(used []int) [][]int {
 	if len(used) < faintDays || m.days.burst() > faintBurst || s.wanders() || !m.days.standsOut(used) {
 		return one
 	}
-	// Drawing the rates this far toward the overall ones leaves a chance split almost no gain.
-	cautious, n := overlapping(false), float32(min(len(used), enoughDays))
-	cautious.rates, cautious.rounds = 1.1*sqrt(total(s.trust[:])/n), 10
+	// The more hours are in use, the more a chance split gains, and the harder the rates are held.
+	inUse, n := total(s.trust[:]), float32(min(len(used), enoughDays))
+	cautious := overlapping(false)
+	cautious.rates, cautious.rounds = 0.55*sqrt(inUse/n), 15
 	alone := m.mixture.refine(one, cautious).likelihood
-	gain := (m.mixture.refine(s.alongTies(&s.correlations), cautious).likelihood - alone) * n / float32(len(used))
-	// Kinds most often differ in how busy they are, so that has a test of its own.
-	dispersion := s.dispersion(m.mixture.unseen)
-	if gain+float32(0.3*square(max(0, dispersion))) < faintGain {
+	gain := m.mixture.refine(s.alongTies(&s.correlations), cautious).likelihood - alone
+	gain -= float32(0.35*inUse) + s.neighbourGain()
+	// Kinds most often differ in how busy they are, all day or for a part of it, so that has a test
+	// of its own. It counts against a habit that wanders, which takes from one hour what it gives another.
+	busier := max(s.dispersion(hours, m.mixture.unseen), s.dispersion(partHours, m.mixture.unseen)-0.5)
+	if gain*n/float32(len(used))+float32(2*busier) < faintEvidence {
 		return one
 	}
-	m.mixture.refine(m.mixture.kinds(), overlapping(false))
 	best := m.mixture.kinds()
 	if min(len(best[0]), len(best[1])) < leastKindDays {
 		return one

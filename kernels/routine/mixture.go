@@ -162,15 +162,10 @@ func (m *mixture) fit(under model) (rest offsets) {
 		size := total(onWeekday[k][:]) + float32(unseen*m.unseenBelief[k])
 		var weights [Bins]float32
 		var base float32
-		scale := 1 / (size + float32(under.rates*n))
-		for r := range x.Rows {
-			rate := float32((sums[k][r]+float32(pooled[r]*under.rates))*scale) + leastRate
-			if weights[r] = ln(rate); under.fine {
-				base -= rate
-			} else {
-				idle := ln(1 + 2*leastRate - rate)
-				weights[r], base = weights[r]-idle, base+idle
-			}
+		if under.fine {
+			base = binWeights(weights[:], sums[k][:], pooled[:], size, n, under.rates)
+		} else {
+			base = hourWeights(weights[:hours], sums[k][:hours], pooled[:hours], size, n, under.rates)
 		}
 		lanes.WeightedSum(m.score.Row(k), x, weights[:])
 		share := (size/n + under.size) / (1 + float32(under.size*float32(m.belief.Rows)))
@@ -183,6 +178,33 @@ func (m *mixture) fit(under model) (rest offsets) {
 		}
 	}
 	return rest
+}
+
+// binWeights sets what a use in each bin adds to a day's log-likelihood under a kind, and returns
+// that of an empty day. The sums are over the kind's size in days, and the pooled ones over all n.
+func binWeights(weights, sums, pooled []float32, size, n, prior float32) (base float32) {
+	scale := 1 / (size + float32(prior*n))
+	for r := range weights {
+		rate := float32((sums[r]+float32(pooled[r]*prior))*scale) + leastRate
+		weights[r], base = ln(rate), base-rate
+	}
+	return base
+}
+
+// hourWeights is binWeights for busy hours. A kind starts from the home's usual day made as busy as
+// the kind is, since all hours together tell that level far better than each tells its own chance.
+// A rare hour is held less firmly: it may well belong to one kind alone.
+func hourWeights(weights, sums, pooled []float32, size, n, prior float32) (base float32) {
+	level := total(sums) * n / (float32(size*total(pooled)) + 1e-6)
+	for h := range weights {
+		usual := pooled[h] / n
+		days := float32(prior * n * sqrt(float32(6*usual*(1-usual))+0.02)) // the root is 1 for one day in five
+		start := min(usual*level, (1+usual)/2)
+		chance := (sums[h]+float32(start*days))/(size+days) + leastRate
+		idle := ln(1 + 2*leastRate - chance)
+		weights[h], base = ln(chance)-idle, base+idle
+	}
+	return base
 }
 
 // reassign updates the beliefs, and returns the share of the days that moved.

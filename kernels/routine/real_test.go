@@ -67,7 +67,8 @@ func TestARealKettle(t *testing.T) {
 	result := mined(t, log)
 	wantPartsOfDay(t, result, "kettle", "in the morning", "in the evening")
 	// The log's first kettle of the day moves from about 06:20 to about 07:20 on this date.
-	if c := channelOf(t, result, "kettle").Changes; len(c) != 1 || c[0].Date.String() != "2014-10-01" || c[0].Minutes != 60 {
+	// A shift is measured in steps of five minutes, so it may be one step off.
+	if c := channelOf(t, result, "kettle").Changes; len(c) != 1 || c[0].Date.String() != "2014-10-01" || c[0].Minutes < 55 || c[0].Minutes > 65 {
 		t.Error(result.Text())
 	}
 }

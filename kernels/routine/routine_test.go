@@ -72,6 +72,23 @@ func TestTellsOverlappingKindsOfDayApartButInventsNone(t *testing.T) {
 	mostly(t, fleetOf(door(kettle(0.35, 0.2))), routines(1))
 }
 
+func TestSingleUsesThatWanderAreOneRoutine(t *testing.T) {
+	loose := withStrays(habitsAt(allWeek, 8, 18), 1)
+	for i := range loose.Periods {
+		loose.Periods[i].Delta, loose.Periods[i].Uses = 4*time.Hour, 1
+	}
+	const households = 200
+	split := 0
+	for i := range households {
+		if len(mined(t, logOf(door(loose), i)).Channels[0].Routines) > 1 {
+			split++
+		}
+	}
+	if split > households/50 {
+		t.Errorf("%d of %d households have more than one routine", split, households)
+	}
+}
+
 func TestDescribesEachRoutine(t *testing.T) {
 	mostly(t, fleetOf(workerDoor()), func(c *routine.Channel) bool {
 		if len(c.Routines) != 2 {

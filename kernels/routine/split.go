@@ -9,6 +9,8 @@ import "github.com/hearth/hearth/kernels/lanes"
 const (
 	// nearHours is how far apart two hours can be and still belong to one wandering habit.
 	nearHours = 5
+	// partHours is how far apart two hours can be and still lie in one part of the day.
+	partHours = 4
 	// valleyDepth is how far use must drop between two near hours to show that they do not.
 	valleyDepth = 0.4
 	// rareDays damps hours that are used on only a few days, where a coincidence looks like a law.
@@ -205,16 +207,26 @@ func (s *splitter) wanders() bool {
 	return false
 }
 
+// neighbourGain returns about how much log-likelihood a mixture gains from ties between
+// neighbouring hours that are beyond chance. One habit on the edge of an hour explains those.
+func (s *splitter) neighbourGain() float32 {
+	var excess float32
+	for h := 1; h < hours; h++ {
+		excess += float32(square(s.correlations[h][h-1])*float32(s.n)) - float32(s.trust[h]*s.trust[h-1])
+	}
+	return float32(0.2 * max(0, excess-8)) // chance gives 0, give or take 5
+}
+
 // dispersion returns by how many standard errors a day that is busy at one time tends to be busy
-// at others, if some unseen days without any use are counted in.
-func (s *splitter) dispersion(unseen float32) float32 {
+// from two to reach hours away, if some unseen days without any use are counted in.
+func (s *splitter) dispersion(reach int, unseen float32) float32 {
 	n := float32(s.n)
 	lost := n * unseen / (n + unseen) // what leaving those days out takes from a sum of products
 	var squares [hours]float32
 	var sum, variance float32
 	for b := range hours {
 		squares[b] = s.correlations[b][b]/square(s.scale[b]) + float32(lost*square(s.mean[b]))
-		for a := range b - 1 {
+		for a := max(0, b-reach); a < b-1; a++ {
 			sum += s.correlations[b][a]/(s.scale[a]*s.scale[b]) + float32(lost*s.mean[a]*s.mean[b])
 			variance += float32(squares[a] * squares[b])
 		}
