@@ -1,9 +1,10 @@
 package analysis
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
-	"slices"
+	"sync"
 
 	"github.com/hearth/hearth/kernels/timeline"
 )
@@ -46,18 +47,21 @@ func (a *Artifact) MarshalJSON() ([]byte, error) {
 		return nil, err
 	}
 	// The result's opening brace lands on the header's closing one, and becomes the comma.
-	seam := len(head) - 1
-	text, err := appendResult(head[:seam], a.Result)
-	if err != nil {
+	seam, draft := len(head)-1, drafts.Get().(*[]byte)
+	defer drafts.Put(draft)
+	if *draft, err = appendResult(append((*draft)[:0], head[:seam]...), a.Result); err != nil {
 		return nil, err
 	}
-	text[seam] = ','
-	return text, nil
+	(*draft)[seam] = ','
+	return bytes.Clone(*draft), nil
 }
+
+// drafts spare each document the garbage of growing to its size.
+var drafts = sync.Pool{New: func() any { return new([]byte) }}
 
 func appendResult(b []byte, result Result) ([]byte, error) {
 	if fast, ok := result.(interface{ AppendJSON([]byte) ([]byte, error) }); ok {
-		return fast.AppendJSON(slices.Grow(b, 8<<10)) // room for one channel's routines
+		return fast.AppendJSON(b)
 	}
 	body, err := json.Marshal(result)
 	return append(b, body...), err
