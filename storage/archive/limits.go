@@ -51,3 +51,6 @@ func checkSize(household string, events, channels int) error {
 	}
 	return nil
 }
+
+// spoolMemory is how much of a stream that must be read twice is held in memory, not in a file.
+const spoolMemory = 16 << 20

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/hearth/hearth/storage/spill"
 )
 
 // blockBytes is how much text is parsed at a time. A block holds whole records.
@@ -67,13 +69,13 @@ func (s *scan) readText(magic string, text io.Reader) error {
 	if !ended {
 		body = io.MultiReader(body, text)
 	}
-	var seen spool
-	defer seen.close()
+	seen := spill.Spool{Limit: spoolMemory}
+	defer seen.Close()
 	return s.readTable(table{format.name, format.schema, func(again bool, take func(*batch) error) error {
 		if again {
 			return s.parseBlocks(io.TeeReader(body, &seen), format, firstLine, take)
 		}
-		return s.parseBlocks(io.MultiReader(seen.contents(), body), format, firstLine, take)
+		return s.parseBlocks(io.MultiReader(seen.Contents(), body), format, firstLine, take)
 	}})
 }
 

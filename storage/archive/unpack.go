@@ -9,6 +9,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/hearth/hearth/storage/spill"
 )
 
 const (
@@ -118,12 +120,12 @@ func (s *scan) readContent(magic string, content io.Reader) error {
 	if !strings.HasPrefix(magic, magicParquet) {
 		return s.readText(magic, content)
 	}
-	var whole spool // Parquet is read from its end
-	defer whole.close()
+	whole := spill.Spool{Limit: spoolMemory} // Parquet is read from its end
+	defer whole.Close()
 	if _, err := io.Copy(&whole, content); err != nil {
 		return err
 	}
-	return s.readParquet(whole.contents(), whole.size, func(int64) {})
+	return s.readParquet(whole.Contents(), whole.Size(), func(int64) {})
 }
 
 // peekMagic returns the first bytes of r, and a reader of all of it.

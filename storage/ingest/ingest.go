@@ -21,6 +21,7 @@ import (
 	"github.com/hearth/hearth/storage"
 	"github.com/hearth/hearth/storage/archive"
 	"github.com/hearth/hearth/storage/bucket"
+	"github.com/hearth/hearth/storage/spill"
 )
 
 // Options say how to ingest. The zero value reads what is new, and adds it.
@@ -53,9 +54,12 @@ const (
 
 type job struct {
 	Options
-	store  *storage.Store
-	files  []*file
-	sorter *sorter
+	store *storage.Store
+	files []*file
+
+	sorting sync.Mutex // guards the next two
+	sorter  *spill.Sorter
+	packed  []byte
 
 	mu       sync.Mutex // guards what follows, and file.unstored
 	result   Result
@@ -67,8 +71,8 @@ type job struct {
 // cannot be read or a household that cannot be stored does not hold up the rest: the error is
 // then a *PartialError, and the next Run tries them again.
 func Run(ctx context.Context, store *storage.Store, locations []string, options Options) (Result, error) {
-	j := &job{Options: options, store: store, sorter: newSorter(cmp.Or(options.sortMemory, sortMemory))}
-	defer j.sorter.close()
+	j := &job{Options: options, store: store, sorter: spill.NewSorter(cmp.Or(options.sortMemory, sortMemory))}
+	defer j.sorter.Close()
 	j.result.DryRun = j.DryRun
 	err := j.run(ctx, locations)
 	if err == nil && len(j.faults) > 0 {
@@ -165,8 +169,8 @@ func (j *job) read(parent context.Context) error {
 		}
 		group.Go(func() error {
 			defer slots.Release(weight)
-			report, err := archive.Scan(ctx, f.source(ctx), options, func(logs []*timeline.Log) error { return j.sorter.add(i, logs) })
-			if errors.As(err, new(scratchError)) {
+			report, err := archive.Scan(ctx, f.source(ctx), options, func(logs []*timeline.Log) error { return j.sort(i, logs) })
+			if errors.As(err, new(spill.Error)) {
 				return err
 			}
 			j.mu.Lock()
@@ -182,6 +186,19 @@ func (j *job) read(parent context.Context) error {
 	return cmp.Or(group.Wait(), parent.Err())
 }
 
+// sort adds a batch from a file to the sorter.
+func (j *job) sort(file int, logs []*timeline.Log) error {
+	j.sorting.Lock()
+	defer j.sorting.Unlock()
+	for _, log := range logs {
+		j.packed = appendChunk(j.packed[:0], file, log)
+		if err := j.sorter.Add(log.Household, j.packed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (j *job) count(report archive.Report, fault error) {
 	if fault != nil {
 		j.faults = append(j.faults, fault)
@@ -193,11 +210,7 @@ func (j *job) count(report archive.Report, fault error) {
 
 // write adds each household's rows to the store.
 func (j *job) write(parent context.Context) error {
-	total, err := j.sorter.finish()
-	if err != nil {
-		return err
-	}
-	advance := j.stage("storing", total)
+	advance := j.stage("storing", j.sorter.Size())
 	incoming, stored := semaphore.NewWeighted(eventsInMemory), semaphore.NewWeighted(eventsInMemory)
 
 	// Lasting goroutines keep the deep stacks that encoding needs.
@@ -213,8 +226,8 @@ func (j *job) write(parent context.Context) error {
 			return nil
 		})
 	}
-	err = j.sorter.drain(func(p pile) error {
-		chunks := chunksIn(p.chunks, func(file int) bool { return !j.files[file].unreadable })
+	err := j.sorter.Drain(func(p spill.Pile) error {
+		chunks := chunksIn(p.Data, func(file int) bool { return !j.files[file].unreadable })
 		if len(chunks) == 0 {
 			return nil
 		}
@@ -224,8 +237,8 @@ func (j *job) write(parent context.Context) error {
 		}
 		task := func() error {
 			defer incoming.Release(weight)
-			defer advance(int64(len(p.chunks)))
-			added, err := j.add(ctx, p.household, chunks, stored)
+			defer advance(int64(len(p.Data)))
+			added, err := j.add(ctx, p.Key, chunks, stored)
 			return j.record(added, err, chunks)
 		}
 		select {

@@ -54,10 +54,12 @@ type storedView struct {
 func (s *Server) household(r *http.Request) (page, error) {
 	ctx, query := r.Context(), r.URL.Query()
 	h, stored, keep := Household{Name: householdName(r)}, new(storedView), url.Values{}
-	if index, _, err := s.index.get(ctx); err != nil {
+	index, _, err := s.index.get(ctx)
+	if err == nil {
+		stored.Outcome, err = index.find(h.Name)
+	}
+	if err != nil {
 		stored.Problems = append(stored.Problems, err)
-	} else {
-		stored.Outcome = index.find(h.Name)
 	}
 	var experiment *storage.Run
 	if id := query.Get("run"); id != "" {
@@ -70,7 +72,7 @@ func (s *Server) household(r *http.Request) (page, error) {
 		}
 	}
 	if stored.Outcome != nil && !stored.Outcome.Silent {
-		stored.SilentChannels = head(overviewRows, stored.Outcome.silentChannels)
+		stored.SilentChannels = head(overviewRows, stored.Outcome.SilentChannels)
 	}
 	if !s.ReadOnly && experiment == nil {
 		stored.Reprocess = householdURL(h.Name, "/reprocess", nil)

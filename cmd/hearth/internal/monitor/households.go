@@ -29,25 +29,32 @@ func (s *Server) listHouseholds(r *http.Request, size int) (*householdsView, err
 	if view.Pager, err = newPager(r, size); err != nil {
 		return nil, err
 	}
-	for _, filter := range []struct {
-		show, label string
-		entries     []*entry
-	}{{"", "All", index.All}, {"failed", "Failed", index.Failed}, {"silent", "Silent", index.Silent}} {
-		found := search(filter.entries, view.Query)
-		target := "/households?" + url.Values{"q": {view.Query}, "show": {filter.show}}.Encode()
-		view.Filters = append(view.Filters, link{filter.label, count(len(found)), target, filter.show == view.Show})
-		if filter.show == view.Show {
-			view.Rows, view.Total = cut(view.Pager, found), len(found)
+	for f, label := range [filters]string{"All", "Failed", "Silent"} {
+		show := [filters]string{"", "failed", "silent"}[f]
+		from, to := 0, 0
+		if show == view.Show {
+			from, to = view.Pager.end()-size, view.Pager.end()
+		}
+		rows, total, err := index.search(filter(f), view.Query, from, to)
+		if err != nil {
+			return nil, err
+		}
+		target := "/households?" + url.Values{"q": {view.Query}, "show": {show}}.Encode()
+		view.Filters = append(view.Filters, link{label, count(total), target, show == view.Show})
+		if show == view.Show {
+			view.Rows, view.Total, view.Pager.more = rows, total, total > to
 		}
 	}
 	if view.Rows == nil {
 		return nil, refused{http.StatusBadRequest, fmt.Sprintf("show %q is neither failed nor silent", view.Show)}
 	}
 	view.fresh = fresh
-	if view.Query != "" && index.find(view.Query) == nil {
-		view.Unlisted = s.exists(r.Context(), view.Query) == nil
+	if view.Query == "" {
+		return view, nil
 	}
-	return view, nil
+	listed, err := index.find(view.Query)
+	view.Unlisted = listed == nil && s.exists(r.Context(), view.Query) == nil
+	return view, err
 }
 
 func (s *Server) households(r *http.Request) (page, error) {

@@ -1,15 +1,11 @@
 package monitor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/hearth/hearth/jobs/analysis"
 	"github.com/hearth/hearth/storage"
 )
 
@@ -22,47 +18,9 @@ const (
 	indexRest = 5
 )
 
-// entry is a household in the index.
-type entry struct {
-	Name      string         `json:"household"`
-	Status    storage.Status `json:"status"`
-	At        time.Time      `json:"at"`
-	Headline  string         `json:"headline,omitempty"`
-	LastEvent time.Time      `json:"last_event,omitzero"`
-	Silent    bool           `json:"silent"`
-	Cause     string         `json:"cause,omitempty"`
-	Error     string         `json:"error,omitempty"`
-
-	silentChannels []storage.Silence
-	folded         string // Name in lower case, which orders and finds it
-}
-
-func newEntry(o storage.Outcome) *entry {
-	e := &entry{
-		Name: o.Household, Status: o.Status, At: o.At.UTC(), LastEvent: o.LastEvent.UTC(), Silent: o.Silent,
-		Cause: o.Cause, Error: o.Error, silentChannels: o.SilentChannels, folded: strings.ToLower(o.Household),
-	}
-	for _, name := range analysis.Names() {
-		e.Headline = cmp.Or(e.Headline, o.Headlines[string(name)])
-	}
-	return e
-}
-
-// Failed reports whether the household's latest run failed on it.
-func (e *entry) Failed() bool { return e.Status == storage.StatusFailed }
-
-func byName(a, b *entry) int {
-	if order := strings.Compare(a.folded, b.folded); order != 0 {
-		return order
-	}
-	return strings.Compare(a.Name, b.Name)
-}
-
 // snapshot is every household's latest outcome at one time. It never changes.
 type snapshot struct {
-	All, Failed []*entry // by name
-	Silent      []*entry // the latest to fall silent first
-
+	*roll
 	whole    *storage.Run        // the latest complete run over the whole fleet, if there is one
 	progress map[string]progress // of the runs that it was read from
 }
@@ -77,28 +35,7 @@ func progressOf(run *storage.Run) progress {
 	return progress{run.Stage, run.Checkpoint.Shards, run.Erased}
 }
 
-func (s *snapshot) find(name string) *entry {
-	if i, found := slices.BinarySearchFunc(s.All, &entry{Name: name, folded: strings.ToLower(name)}, byName); found {
-		return s.All[i]
-	}
-	return nil
-}
-
-// search returns the entries whose names hold text, in any letter case.
-func search(entries []*entry, text string) []*entry {
-	if text = strings.ToLower(text); text == "" {
-		return entries
-	}
-	var found []*entry
-	for _, e := range entries {
-		if strings.Contains(e.folded, text) {
-			found = append(found, e)
-		}
-	}
-	return found
-}
-
-// index keeps the store's index of households in memory, so that no page has to read it.
+// index keeps the store's index of households at hand, so that no page has to fetch it.
 type index struct {
 	store *storage.Store
 	asks  chan struct{}
@@ -200,22 +137,9 @@ func (x *index) look(ctx context.Context) (running bool, err error) {
 		return running, nil
 	}
 
-	for o, err := range x.store.Index(ctx) {
-		if err != nil {
-			return false, fmt.Errorf("reading the index of households: %w", err)
-		}
-		next.All = append(next.All, newEntry(o))
+	if next.roll, err = newRoll(x.store.Index(ctx), rollMemory); err != nil {
+		return false, fmt.Errorf("reading the index of households: %w", err)
 	}
-	slices.SortFunc(next.All, byName)
-	for _, e := range next.All {
-		if e.Failed() {
-			next.Failed = append(next.Failed, e)
-		}
-		if e.Silent {
-			next.Silent = append(next.Silent, e)
-		}
-	}
-	slices.SortFunc(next.Silent, func(a, b *entry) int { return cmp.Or(b.LastEvent.Compare(a.LastEvent), byName(a, b)) })
 	x.set(next)
 	return running, nil
 }

@@ -43,7 +43,10 @@ func (s *Server) overview(r *http.Request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	view.Index, view.Silent = index, head(overviewRows, index.Silent)
+	view.Index = index
+	if view.Silent, _, err = index.search(showSilent, "", 0, overviewRows); err != nil {
+		return page{}, err
+	}
 	if view.Schedule, err = s.Store.Schedule(ctx); err != nil {
 		return page{}, err
 	}
