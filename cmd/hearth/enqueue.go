@@ -173,7 +173,11 @@ func (c *enqueueCmd) describe(ctx context.Context, fleet *jobs.Fleet, request jo
 	if c.JSON {
 		return json.NewEncoder(os.Stdout).Encode(run)
 	}
-	fmt.Printf("A run would cover %s, with the settings %s.\n", countHouseholds(run.Total), analysis.Printable(string(run.Settings)))
+	settings := "the settings " + analysis.Printable(string(run.Settings))
+	if string(run.Settings) == "{}" {
+		settings = "the default settings"
+	}
+	fmt.Printf("A run would cover %s, with %s.\n", countHouseholds(run.Total), settings)
 	if run.Experiment {
 		fmt.Println("It would be an experiment, and leave the current patterns alone.")
 	}

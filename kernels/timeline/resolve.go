@@ -131,8 +131,12 @@ func seenIf(observed bool) sighting {
 // An odd "error" or "tamper" among them does not change the kind.
 func (c census) kind(rows *series) Kind {
 	observed := c.observed()
+	odd := observed / 10
+	if c.rows[on] > 0 && c.rows[off] > 0 {
+		odd = max(odd, 1)
+	}
 	switch {
-	case 10*c.rows[text] > observed || c.subjects:
+	case c.rows[text] > odd || c.subjects:
 		return Category
 	case c.rows[numeric] > 0 && 2*c.numbers > observed && (rows.end == nil || rows.tiles()):
 		return Level

@@ -74,6 +74,7 @@ func TestUses(t *testing.T) {
 		{name: "switch words", rows: "07:00|DoorState.Open 07:01|CLOSED. 08:00|1.0 08:01|ｏｆｆ", kind: Switch, want: "07:00..07:01,08:00..08:01"},
 		{name: "phrases", rows: "07:00|door_open 07:01|DOOR-CLOSED 08:00|door_open 08:01|door_not_open", kind: Switch, want: "07:00..07:01,08:00..08:01"},
 		{name: "phrases about two things", rows: "07:00|door_open 07:01|window_open", kind: Category, want: "07:00..07:01 door_open,07:01.. window_open"},
+		{name: "one odd value", rows: "07:00|on 07:01|tamper 07:02|off", kind: Switch, want: "07:00..07:02"},
 		{name: "repeated on", rows: "07:00|on 08:30|on 10:00|on 10:05|off", kind: Switch, want: "07:00..10:05"},
 		{name: "lost off", rows: "07:00|on 09:01|on 09:05|off", kind: Switch, want: "07:00..,09:01..09:05"},
 		{name: "restart", rows: "07:00|on 07:01|unavailable 07:02|on 07:03|off 08:00|unknown 08:01|off", kind: Switch, want: "07:00..07:03"},
