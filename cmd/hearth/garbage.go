@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -17,4 +19,19 @@ func collectClosely() {
 	debug.SetGCPercent(int(100 * max(least, live/4, min(scanned, live)) / live))
 	// This object dies in the next collection, which is the time to look again.
 	runtime.AddCleanup(new([32]byte), func(struct{}) { collectClosely() }, struct{}{})
+}
+
+// spareCollector lets the heap grow by percent between collections, up to a limit, unless the
+// environment says otherwise. It never lowers a limit that was set before.
+func spareCollector(limit int64, percent int) (undo func()) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return func() {}
+	}
+	oldLimit := debug.SetMemoryLimit(-1)
+	if oldLimit != math.MaxInt64 {
+		limit = max(limit, oldLimit)
+	}
+	debug.SetMemoryLimit(limit)
+	oldPercent := debug.SetGCPercent(percent)
+	return func() { debug.SetMemoryLimit(oldLimit); debug.SetGCPercent(oldPercent) }
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -62,19 +60,4 @@ func (m *memorySize) UnmarshalText(text []byte) error {
 // little that the collector would otherwise run every few households.
 func (f workerFlags) spareCollector() {
 	spareCollector(cmp.Or(int64(f.Memory), jobs.DefaultMemory), 400)
-}
-
-// spareCollector lets the heap grow by percent between collections, up to a limit, unless the
-// environment says otherwise. It never lowers a limit that was set before.
-func spareCollector(limit int64, percent int) (undo func()) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return func() {}
-	}
-	oldLimit := debug.SetMemoryLimit(-1)
-	if oldLimit != math.MaxInt64 {
-		limit = max(limit, oldLimit)
-	}
-	debug.SetMemoryLimit(limit)
-	oldPercent := debug.SetGCPercent(percent)
-	return func() { debug.SetMemoryLimit(oldLimit); debug.SetGCPercent(oldPercent) }
 }
