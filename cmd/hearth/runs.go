@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/hearth/hearth/jobs"
 	"github.com/hearth/hearth/jobs/analysis"
@@ -211,9 +211,4 @@ func experimentNote(run *storage.Run) string {
 		"To change the fleet's settings, use: hearth settings\n", run.ID)
 }
 
-func countHouseholds(n int) string {
-	if n == 1 {
-		return "1 household"
-	}
-	return humanize.Comma(int64(n)) + " households"
-}
+func countHouseholds(n int) string { return english.Plural(n, "household", "") }

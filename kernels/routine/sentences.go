@@ -5,8 +5,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/hearth/hearth/kernels/timeline"
 )
@@ -188,18 +189,8 @@ func amount(x float64) string {
 	return strconv.FormatFloat(x, 'f', decimals, 64)
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
-}
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
 
 func longDate(d timeline.Date) string { return d.Time(time.UTC).Format("2 January 2006") }
 
-func list(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
-}
+func list(items []string) string { return english.WordSeries(items, "and") }

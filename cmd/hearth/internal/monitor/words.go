@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/hearth/hearth/kernels/timeline"
 )
@@ -16,12 +17,7 @@ import (
 func count(n int) string { return humanize.Comma(int64(n)) }
 
 // counted writes "1 day" or "1,200 days".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return count(n) + " " + noun
-}
+func counted(n int, noun string) string { return english.Plural(n, noun, "") }
 
 func rounded(x float64) string {
 	if x >= 10 {
