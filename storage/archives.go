@@ -42,12 +42,13 @@ type archiveList struct {
 func (s *Store) listArchives(ctx context.Context, household string) (archiveList, error) {
 	var list archiveList
 	folder := s.EventsFolder(household)
-	for object, err := range s.bucket.List(ctx, folder) {
-		if err != nil {
-			return list, err
-		}
+	objects, err := bucket.ListSorted(ctx, s.bucket, folder)
+	if err != nil {
+		return list, err
+	}
+	for _, object := range objects {
 		name := object.Key[len(folder):]
-		if n := generationOf(name); n > 0 {
+		if n := generationOf(name); n > 0 { // the numbers are padded, so the highest sorts last
 			if list.generation > 0 {
 				list.outdated = append(list.outdated, list.latest)
 			}

@@ -90,13 +90,11 @@ func (l runList[T]) keys(ctx context.Context, s *Store, run string) (keys []stri
 	if !runName.MatchString(run) {
 		return nil, fmt.Errorf("%w: %q", ErrNoRun, run)
 	}
-	for object, err := range s.bucket.List(ctx, runFolder(run)+l.folder+"/") {
-		if err != nil {
-			return nil, err
-		}
+	objects, err := bucket.ListSorted(ctx, s.bucket, runFolder(run)+l.folder+"/")
+	for _, object := range objects {
 		keys = append(keys, object.Key)
 	}
-	return keys, nil
+	return keys, err
 }
 
 // keep rewrites a shard with only the households that are wanted, and purges its older versions.

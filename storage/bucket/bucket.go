@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 )
@@ -56,10 +57,11 @@ type Bucket interface {
 	Open(ctx context.Context, key string) (io.ReadCloser, Object, error)
 	// Stat describes an object, or returns ErrNotFound.
 	Stat(ctx context.Context, key string) (Object, error)
-	// List yields the objects at any depth of a folder, in the byte order of their keys.
+	// List yields the objects at any depth of a folder. Not every S3 server lists in order, so a
+	// caller that needs one uses ListSorted.
 	List(ctx context.Context, folder string) iter.Seq2[Object, error]
-	// Folders yields the bare names of the folders directly in a folder. Its memory is bounded, so
-	// a very long listing may be in order only piece by piece.
+	// Folders yields the bare names of the folders directly in a folder, in bounded memory and in no
+	// set order.
 	Folders(ctx context.Context, folder string) iter.Seq2[string, error]
 
 	// Put writes an object and returns its version, or ErrConflict. A write whose answer was lost
@@ -103,6 +105,19 @@ func Get(ctx context.Context, b Bucket, key string) ([]byte, Version, error) {
 		return nil, "", fault("read", b, key, err)
 	}
 	return data.Bytes(), object.Version, nil
+}
+
+// ListSorted returns the objects at any depth of a folder, in the byte order of their keys.
+func ListSorted(ctx context.Context, b Bucket, folder string) ([]Object, error) {
+	var objects []Object
+	for object, err := range b.List(ctx, folder) {
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, object)
+	}
+	slices.SortFunc(objects, func(a, b Object) int { return strings.Compare(a.Key, b.Key) })
+	return objects, nil
 }
 
 // Path returns where a key lies, for a person to read.
