@@ -56,7 +56,10 @@ func (s *Scheduler) Run(ctx context.Context) {
 func (s *Scheduler) pass(ctx context.Context) (busy bool, err error) {
 	due, next := s.Schedule.Around(s.now())
 	if !next.Equal(s.announced) {
-		if err := s.Store.PutSchedule(ctx, storage.Schedule{Cron: s.Schedule.text, Zone: s.Schedule.zone.String(), Next: next}); err != nil {
+		err := s.Store.PutSchedule(ctx, storage.Schedule{Cron: s.Schedule.text, Zone: s.Schedule.zone.String(), Next: next})
+		if errors.As(err, new(*storage.DataError)) { // the runs do not depend on it
+			s.log.Error("cannot record the schedule for the monitor", "error", err)
+		} else if err != nil {
 			return false, err
 		}
 		s.announced = next

@@ -13,6 +13,7 @@ import (
 const (
 	markKey       = "store.json"
 	settingsKey   = "settings.json"
+	scheduleKey   = "schedule.json"
 	eventsFolder  = "events/"
 	stateFolder   = "state/"
 	cacheFolder   = "cache/"
@@ -27,7 +28,7 @@ const (
 func Reserves(key string) bool {
 	top, _, nested := strings.Cut(key, "/")
 	if !nested {
-		return slices.Contains([]string{markKey, settingsKey, "schedule.json"}, key)
+		return slices.Contains([]string{markKey, settingsKey, scheduleKey}, key)
 	}
 	return slices.Contains([]string{eventsFolder, stateFolder, cacheFolder, patternsRoot, sourcesFolder, erasedFolder, probesFolder, runsRoot}, top+"/")
 }

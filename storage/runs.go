@@ -126,7 +126,8 @@ func (r *Run) Left() time.Duration {
 // A run's name starts with a time in UTC, so that names sort by age.
 const runTimeLayout = "20060102-150405"
 
-var runName = regexp.MustCompile(`^\d{8}-\d{6}-[0-9a-z]+$`)
+// runName matches what NewRunID and NightlyRunID give. Any other folder in runs/ is someone else's.
+var runName = regexp.MustCompile(`^\d{8}-\d{6}-(nightly|\d{3}[a-z2-7]{4})$`)
 
 // NewRunID names an on-demand run.
 func NewRunID(now time.Time) string {
@@ -152,8 +153,12 @@ func (s *Store) CreateRun(ctx context.Context, run *Run) (err error) {
 func (s *Store) Run(ctx context.Context, id string) (run *Run, err error) {
 	if runName.MatchString(id) {
 		run = new(Run)
-		if run.version, err = s.getDocument(ctx, runRecordKey(id), run); !errors.Is(err, bucket.ErrNotFound) {
-			return run, err
+		run.version, err = s.getDocument(ctx, runRecordKey(id), run)
+		if err != nil && !errors.Is(err, bucket.ErrNotFound) {
+			return nil, err
+		}
+		if run.ID == id { // else there is no record, or hearth did not write it
+			return run, nil
 		}
 	}
 	return nil, fmt.Errorf("%w in %s: %q", ErrNoRun, s.bucket, id)
@@ -236,65 +241,4 @@ func (s *Store) ReadRuns(ctx context.Context, ids []string) iter.Seq2[*Run, erro
 	}
 }
 
-// PruneRuns deletes the runs that were named before a time, and returns how many. It spares the
-// runs that are not over, those that Index reads, and the latest nightly one, whose record is what
-// keeps that night from running again.
-func (s *Store) PruneRuns(ctx context.Context, before time.Time) (int, error) {
-	indexed, err := s.IndexRuns(ctx)
-	if err != nil {
-		return 0, err
-	}
-	ids, err := s.RunIDs(ctx)
-	if err != nil {
-		return 0, err
-	}
-	limit := before.UTC().Format(runTimeLayout)
-	if len(indexed) > 0 {
-		limit = min(limit, indexed[len(indexed)-1].ID)
-	}
-	nightly := slices.IndexFunc(ids, func(id string) bool { return strings.HasSuffix(id, nightlySuffix) })
-	pruned := 0
-	for i, id := range ids {
-		if id >= limit || i == nightly {
-			continue
-		}
-		if run, err := s.Run(ctx, id); err == nil && !run.Over() {
-			continue
-		} else if err != nil && !errors.Is(err, ErrNoRun) {
-			return pruned, err
-		}
-		if _, err := s.bucket.Purge(ctx, runFolder(id), false); err != nil {
-			return pruned, err
-		}
-		pruned++
-	}
-	return pruned, nil
-}
-
-// Schedule is what the scheduler means to do, for other processes to show.
-type Schedule struct {
-	Schema int       `json:"schema"`
-	Cron   string    `json:"cron"`
-	Zone   string    `json:"zone"`
-	Next   time.Time `json:"next"`
-}
-
-const scheduleKey = "schedule.json"
-
-// Schedule returns the zero Schedule if no scheduler has ever run.
-func (s *Store) Schedule(ctx context.Context) (schedule Schedule, err error) {
-	if _, err = s.getDocument(ctx, scheduleKey, &schedule); errors.Is(err, bucket.ErrNotFound) {
-		err = nil
-	}
-	return schedule, err
-}
-
-// PutSchedule records the schedule.
-func (s *Store) PutSchedule(ctx context.Context, schedule Schedule) error {
-	schedule.Schema = schema
-	_, err := s.putRunFile(ctx, scheduleKey, &schedule, bucket.Always())
-	return err
-}
-
-func (r *Run) schemaOf() int      { return r.Schema }
-func (s *Schedule) schemaOf() int { return s.Schema }
+func (r *Run) schemaOf() int { return r.Schema }

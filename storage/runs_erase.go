@@ -33,7 +33,7 @@ func (s *Store) forgetInRun(ctx context.Context, run *Run, household string) (fo
 			return false, err
 		}
 	}
-	keys, err := rosterList.keys(ctx, s, run.ID)
+	keys, err := s.shardKeys(ctx, run.ID, rosterList.folder)
 	if err != nil {
 		return false, err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 
 	"github.com/hearth/hearth/storage/bucket"
 )
@@ -64,7 +65,7 @@ func (l runList[T]) put(ctx context.Context, s *Store, run string, n int, file s
 func (l runList[T]) all(ctx context.Context, s *Store, run string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
-		keys, err := l.keys(ctx, s, run)
+		keys, err := s.shardKeys(ctx, run, l.folder)
 		if err != nil {
 			yield(none, err)
 			return
@@ -86,13 +87,19 @@ func (l runList[T]) all(ctx context.Context, s *Store, run string) iter.Seq2[T, 
 	}
 }
 
-func (l runList[T]) keys(ctx context.Context, s *Store, run string) (keys []string, err error) {
+var shardName = regexp.MustCompile(`^\d{6}\.json$`)
+
+// shardKeys returns the keys of the shards that one of a run's lists has, in order.
+func (s *Store) shardKeys(ctx context.Context, run, list string) (keys []string, err error) {
 	if !runName.MatchString(run) {
 		return nil, fmt.Errorf("%w: %q", ErrNoRun, run)
 	}
-	objects, err := bucket.ListSorted(ctx, s.bucket, runFolder(run)+l.folder+"/")
+	folder := runFolder(run) + list + "/"
+	objects, err := bucket.ListSorted(ctx, s.bucket, folder)
 	for _, object := range objects {
-		keys = append(keys, object.Key)
+		if shardName.MatchString(object.Key[len(folder):]) {
+			keys = append(keys, object.Key)
+		}
 	}
 	return keys, err
 }

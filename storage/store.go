@@ -36,12 +36,17 @@ type mark struct {
 	FoldedNames bool `json:"folded_names,omitempty"`
 }
 
-// Open returns the store in a bucket, which may be empty. It writes nothing.
+// Open returns the store in a bucket, which may be empty or hold only events/. It refuses a bucket
+// that is in use for something else, and writes nothing.
 func Open(ctx context.Context, b bucket.Bucket) (*Store, error) {
 	s := &Store{bucket: b}
 	_, err := s.getDocument(ctx, markKey, &s.mark)
-	if errors.Is(err, bucket.ErrNotFound) {
-		s.mark, err = mark{Schema: schema, FoldedNames: bucket.FoldsNames(b)}, nil
+	switch {
+	case errors.Is(err, bucket.ErrNotFound):
+		s.mark = mark{Schema: schema, FoldedNames: bucket.FoldsNames(b)}
+		err = s.refuseForeign(ctx)
+	case err == nil && s.mark.Schema == 0:
+		err = s.notAStore(markKey)
 	}
 	if err != nil {
 		return nil, err

@@ -63,6 +63,8 @@ type Bucket interface {
 	// Folders yields the bare names of the folders directly in a folder, in bounded memory and in no
 	// set order.
 	Folders(ctx context.Context, folder string) iter.Seq2[string, error]
+	// Top yields the keys and the folders that lie in no folder, in no set order.
+	Top(ctx context.Context) iter.Seq2[string, error]
 
 	// Put writes an object and returns its version, or ErrConflict. A write whose answer was lost
 	// is sent again, and then conflicts with itself: after a conflict, read what is there.

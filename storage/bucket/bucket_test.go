@@ -184,6 +184,9 @@ func testListing(t *testing.T, b bucket.Bucket) {
 	if got := collect(t, b.Folders(t.Context(), "")); !slices.Equal(got, []string{"e"}) {
 		t.Errorf("top folders = %q", got)
 	}
+	if got := slices.Sorted(slices.Values(collect(t, b.Top(t.Context())))); !slices.Equal(got, []string{"e/", "top"}) {
+		t.Errorf("at the top are %q", got)
+	}
 }
 
 func testLongListing(t *testing.T, b bucket.Bucket) {
