@@ -177,7 +177,7 @@ func (h *holder) advance(ctx context.Context, stage storage.Stage, problem error
 	})
 }
 
-// unfinished returns the runs that are not over, newest first.
+// unfinished returns the runs that are not over.
 func (f *Fleet) unfinished(ctx context.Context) ([]*storage.Run, error) {
 	return f.runsThat(ctx, &f.over, func(run *storage.Run) bool { return !run.Over() })
 }

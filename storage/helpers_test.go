@@ -202,7 +202,7 @@ func atEachRequest(t *testing.T, empty func(*testing.T) bucket.Bucket, interrupt
 			b := &interrupted{Bucket: s.bucket, interrupt: func() error { return interrupt(t, s) }}
 			b.countdown.Store(n)
 			happened := func() bool { return b.countdown.Load() <= 0 }
-			scene(t, s, &Store{b, s.mark}, happened)
+			scene(t, s, &Store{bucket: b, mark: s.mark}, happened)
 			if reached = happened(); !reached && n == 1 {
 				t.Error("the scene makes no request")
 			}

@@ -123,7 +123,7 @@ func (r *Run) Left() time.Duration {
 	return time.Duration(float64(r.Total-r.Settled()) / r.Rate() * float64(time.Second))
 }
 
-// A run's name starts with a time in UTC, so that names sort by age.
+// A run's name starts with a time in UTC: when it was asked for, or when it was due.
 const runTimeLayout = "20060102-150405"
 
 // runName matches what NewRunID and NightlyRunID give. Any other folder in runs/ is someone else's.
@@ -135,9 +135,7 @@ func NewRunID(now time.Time) string {
 }
 
 // NightlyRunID names the run that is due at a time. Every scheduler arrives at the same name.
-func NightlyRunID(due time.Time) string { return due.UTC().Format(runTimeLayout) + nightlySuffix }
-
-const nightlySuffix = "-nightly"
+func NightlyRunID(due time.Time) string { return due.UTC().Format(runTimeLayout) + "-nightly" }
 
 func runFolder(id string) string    { return runsRoot + id + "/" }
 func runRecordKey(id string) string { return runFolder(id) + "record.json" }
@@ -190,8 +188,8 @@ func (s *Store) UpdateKnownRun(ctx context.Context, known *Run, change func(*Run
 	}
 }
 
-// RunIDs returns the names of the runs, newest first. A run that is just being created or pruned
-// has a name but no record.
+// RunIDs returns the names of the runs, in descending order. A run that is just being created has a
+// name but no record.
 func (s *Store) RunIDs(ctx context.Context) ([]string, error) {
 	var ids []string
 	for id, err := range s.bucket.Folders(ctx, runsRoot) {
@@ -207,19 +205,19 @@ func (s *Store) RunIDs(ctx context.Context) ([]string, error) {
 	return ids, nil
 }
 
-// Runs returns the newest runs, newest first: at most limit, or all if it is zero.
+// Runs returns the runs that started last, newest first: at most limit, or all if it is zero.
 func (s *Store) Runs(ctx context.Context, limit int) ([]*Run, error) {
 	return s.RunsUntil(ctx, func(*Run) bool { limit--; return limit == 0 })
 }
 
 // RunsUntil returns the runs from the newest back to the first for which last is true.
 func (s *Store) RunsUntil(ctx context.Context, last func(*Run) bool) ([]*Run, error) {
-	ids, err := s.RunIDs(ctx)
+	briefs, err := s.runBriefs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	runs := []*Run{}
-	for run, err := range s.ReadRuns(ctx, ids) {
+	for run, err := range s.ReadRuns(ctx, idsOf(briefs)) {
 		if err != nil {
 			return nil, err
 		}

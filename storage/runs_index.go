@@ -8,16 +8,45 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// IndexRuns returns the runs that Index reads, newest first: the latest complete run over the whole
-// fleet and all after it, experiments aside. The index changes only when this list does, or the
-// Stage, Checkpoint or Erased of a run in it.
+// IndexRuns returns the runs that Index reads. The last of them is the run over the whole fleet
+// that was completed last. Before it come the runs that were at work after it started, newest
+// first, experiments aside. The index changes only when this list does, or the Stage, Checkpoint
+// or Erased of a run in it.
 func (s *Store) IndexRuns(ctx context.Context) ([]*Run, error) {
-	runs, err := s.RunsUntil(ctx, func(r *Run) bool { return r.All && r.Complete() && !r.Experiment })
-	return slices.DeleteFunc(runs, func(r *Run) bool { return r.Experiment }), err
+	briefs, err := s.runBriefs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var runs []*Run
+	for run, err := range s.ReadRuns(ctx, indexedIDs(briefs)) {
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
+	}
+	return runs, nil
+}
+
+func indexedIDs(briefs []runBrief) (ids []string) {
+	var whole runBrief
+	for _, brief := range briefs {
+		if brief.wholeFleet && !brief.experiment && brief.updated.After(whole.updated) {
+			whole = brief
+		}
+	}
+	for _, brief := range briefs {
+		if brief.id != whole.id && !brief.experiment && !brief.updated.Before(whole.started) {
+			ids = append(ids, brief.id)
+		}
+	}
+	if whole.id != "" {
+		ids = append(ids, whole.id)
+	}
+	return ids
 }
 
 // Index streams the latest outcome of every household, each once and in no set order. It holds
-// a few shards in memory, and some 50 bytes for each household that was run after the last whole run.
+// a few shards in memory, and some 50 bytes for each household that is in any run but the whole one.
 func (s *Store) Index(ctx context.Context) iter.Seq2[Outcome, error] {
 	return func(yield func(Outcome, error) bool) {
 		runs, err := s.IndexRuns(ctx)
@@ -27,8 +56,8 @@ func (s *Store) Index(ctx context.Context) iter.Seq2[Outcome, error] {
 		if err != nil || len(runs) == 0 {
 			return
 		}
-		// An outcome counts unless a later one is known. The oldest run is the large one, so it is
-		// read once and first, and its names are not kept.
+		// An outcome counts unless a later one is known. The last in the list is the large run, so it
+		// is read once and first, and its names are not kept.
 		const yielded = 1<<63 - 1
 		latest := map[xxh3.Uint128]int64{}
 		for _, run := range runs[:len(runs)-1] {
@@ -49,7 +78,7 @@ func (s *Store) Index(ctx context.Context) iter.Seq2[Outcome, error] {
 				}
 				name := xxh3.HashString128(o.Household)
 				at, again := latest[name]
-				// A name that the first pass did not see was stored since, and may be in the oldest run.
+				// A name that the first pass did not see was stored since, and may be in the large run.
 				if at > o.At.UnixNano() || !again && i < len(runs)-1 {
 					continue
 				}

@@ -4,33 +4,25 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 )
 
-// PruneRuns deletes the runs that were named before a time, and returns how many. It spares the
-// runs that are not over, those that Index reads, and the latest nightly one, whose record is what
+// PruneRuns deletes the runs that started before a time, and returns how many. It spares the runs
+// that are not over, those that Index reads, and the latest nightly one, whose record is what
 // keeps that night from running again.
 func (s *Store) PruneRuns(ctx context.Context, before time.Time) (int, error) {
-	indexed, err := s.IndexRuns(ctx)
+	briefs, err := s.runBriefs(ctx)
 	if err != nil {
 		return 0, err
 	}
-	ids, err := s.RunIDs(ctx)
-	if err != nil {
-		return 0, err
-	}
-	limit := before.UTC().Format(runTimeLayout)
-	if len(indexed) > 0 {
-		limit = min(limit, indexed[len(indexed)-1].ID)
-	}
-	nightly := slices.IndexFunc(ids, func(id string) bool { return strings.HasSuffix(id, nightlySuffix) })
+	indexed := indexedIDs(briefs)
+	latestNightly := slices.IndexFunc(briefs, func(brief runBrief) bool { return brief.nightly })
 	pruned := 0
-	for i, id := range ids {
-		if id >= limit || i == nightly {
+	for i, brief := range briefs {
+		if !brief.started.Before(before) || i == latestNightly || slices.Contains(indexed, brief.id) {
 			continue
 		}
-		deleted, err := s.deleteRunIfOver(ctx, id)
+		deleted, err := s.deleteRunIfOver(ctx, brief.id)
 		if err != nil {
 			return pruned, err
 		}
@@ -60,6 +52,7 @@ func (s *Store) deleteRunIfOver(ctx context.Context, id string) (deleted bool, e
 		return false, err
 	}
 	_, err = s.bucket.Purge(ctx, runRecordKey(id), false)
+	s.endedRuns.Delete(id)
 	return err == nil, err
 }
 

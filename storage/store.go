@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"sync"
 
 	"github.com/hearth/hearth/storage/bucket"
 )
@@ -27,6 +28,8 @@ var (
 type Store struct {
 	bucket bucket.Bucket
 	mark   mark
+
+	endedRuns sync.Map // the runBrief of each run that is over, by its ID
 }
 
 // mark is what is settled when a store is first filled.

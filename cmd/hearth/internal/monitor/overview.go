@@ -53,7 +53,7 @@ func (s *Server) overview(r *http.Request) (page, error) {
 	seen := 0
 	runs, err := s.Store.RunsUntil(ctx, func(run *storage.Run) bool {
 		seen++
-		return seen == overviewRuns || seen > overviewRows && index.whole != nil && run.ID <= index.whole.ID
+		return seen == overviewRuns || seen > overviewRows && index.whole != nil && !run.Started.After(index.whole.Started)
 	})
 	if err != nil {
 		return page{}, err
