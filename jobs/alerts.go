@@ -45,9 +45,27 @@ type memo struct {
 	Overdue        time.Time         `json:"overdue,omitzero"`
 	SilentChannels []storage.Silence `json:"silent_channels,omitempty"`
 
-	// Told holds the alerts that must not be raised again, each with the run that raised it, which
-	// reports it however often it comes back. One with no run was old news when it was found.
-	Told []storage.Alert `json:"told,omitempty"`
+	// Told holds the alerts that are not news any more.
+	Told []toldAlert `json:"told,omitempty"`
+}
+
+// toldAlert is an alert that a household has had. While it has a Run, each task of that run
+// reports it.
+type toldAlert struct {
+	storage.Alert
+	// Shard is where the run will list the alert. It is nil once nothing is left to confirm.
+	Shard *int `json:"shard,omitempty"`
+}
+
+// raised returns an alert as news for a task's run.
+func raised(alert storage.Alert, t task) toldAlert {
+	alert.Run = t.Run
+	return toldAlert{alert, &t.Shard}
+}
+
+// settled keeps only enough of an alert not to raise it again.
+func settled(alert storage.Alert) toldAlert {
+	return toldAlert{Alert: storage.Alert{ID: alert.ID, Date: alert.Date}}
 }
 
 func (m *memo) silent(now time.Time) bool { return !m.Overdue.IsZero() && now.After(m.Overdue) }
@@ -94,8 +112,8 @@ func (m *memo) after(t task, found *findings) memo {
 	if next.silent(now) {
 		offer(next.silenceAlert(t), next.Overdue.After(m.At) || now.Sub(next.Overdue) < newsFor)
 	}
-	next.Told = slices.DeleteFunc(next.Told, func(told storage.Alert) bool {
-		return !current[told.ID] && told.Run != t.Run && now.Sub(told.Date.Time(time.UTC)) > changeNewsFor
+	next.Told = slices.DeleteFunc(next.Told, func(told toldAlert) bool {
+		return !current[told.ID] && told.Shard == nil && now.Sub(told.Date.Time(time.UTC)) > changeNewsFor
 	})
 	return next
 }
@@ -128,7 +146,7 @@ func (m *memo) withSilence(t task, now time.Time) (memo, bool) {
 }
 
 func (m *memo) hasTold(alert storage.Alert) bool {
-	return slices.ContainsFunc(m.Told, func(told storage.Alert) bool { return told.ID == alert.ID })
+	return slices.ContainsFunc(m.Told, func(told toldAlert) bool { return told.ID == alert.ID })
 }
 
 // tell adds an alert that is not known yet.
@@ -136,10 +154,11 @@ func (m *memo) tell(t task, alert storage.Alert, news bool) {
 	if m.hasTold(alert) {
 		return
 	}
-	if alert.Run = t.Run; !news {
-		alert = storage.Alert{ID: alert.ID, Date: alert.Date}
+	if news {
+		m.Told = append(m.Told, raised(alert, t))
+	} else {
+		m.Told = append(m.Told, settled(alert))
 	}
-	m.Told = append(m.Told, alert)
 }
 
 const alertTime = "Monday 2 January 2006, 15:04"

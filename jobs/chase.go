@@ -91,8 +91,8 @@ func (f *feeder) tasksIn(list func(string, ...asynq.ListOption) ([]*asynq.TaskIn
 	return tasks, nil
 }
 
-// windDown stores what a cancelled run has done. It waits for the tasks that have begun, since
-// their alerts are raised in no other run. The workers drop the rest.
+// windDown stores what a cancelled run has done. It waits for the tasks that have begun, so that
+// their alerts need not wait for the next run. The workers drop the rest.
 func (f *feeder) windDown(ctx context.Context) error {
 	if err := f.Queue.redis.Del(ctx, beaconKey(f.id)).Err(); err != nil {
 		return err

@@ -179,22 +179,6 @@ func (f *Fleet) Retry(ctx context.Context, id string) (*storage.Run, error) {
 	return f.Start(ctx, request)
 }
 
-// ErrOver means that a run cannot be cancelled any more.
-var ErrOver = errors.New("is already over")
-
-// Cancel stops a run, within a few seconds if it has an owner. What it has done stays.
-func Cancel(ctx context.Context, store *storage.Store, id string) (*storage.Run, error) {
-	return store.UpdateRun(ctx, id, func(run *storage.Run) error {
-		if run.Stage == storage.Done {
-			return fmt.Errorf("run %s %w", id, ErrOver)
-		}
-		if run.Cancel = true; !run.Over() && !run.Held(time.Now()) {
-			run.Stage, run.Finished, run.Owner = storage.Cancelled, time.Now().UTC(), ""
-		}
-		return nil
-	})
-}
-
 // Wait returns a run's record once it is over, and shows progress each record until then. It
 // waits through faults of the store.
 func (f *Fleet) Wait(ctx context.Context, id string, progress func(*storage.Run)) (*storage.Run, error) {

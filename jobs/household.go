@@ -100,7 +100,7 @@ func (a *attempt) refresh(ctx context.Context) (err error) {
 		a.passed("check")
 		a.status, a.memo = storage.StatusUnchanged, memo{}
 		if a.Experiment {
-			return a.mine(ctx, h, settings)
+			return a.mine(ctx, h, settings, memo{})
 		}
 		if len(h.State.Mined.Summary) > 0 && json.Unmarshal(h.State.Mined.Summary, &a.memo) != nil {
 			a.memo, a.Force = memo{}, true // mining writes a sound one
@@ -118,13 +118,17 @@ func (a *attempt) refresh(ctx context.Context) (err error) {
 		if h.State.Mined.Asked.After(a.Started) && h.State.Mined.Settings != digest {
 			return storage.ErrSuperseded
 		}
+		last, confirmed, err := confirmAlerts(ctx, a.Store, a.memo, a.task)
+		if err != nil {
+			return err
+		}
 		if a.Force && !repeat || !h.Unchanged(digest, a.now()) {
-			return a.mine(ctx, h, settings)
+			return a.mine(ctx, h, settings, last)
 		}
 		if repeat {
 			a.status = storage.StatusMined
 		}
-		if next, news := a.memo.withSilence(a.task, a.now()); news {
+		if next, news := last.withSilence(a.task, a.now()); news || confirmed {
 			return a.commit(ctx, h, nil, next, h.State.Mined)
 		}
 		return nil
@@ -137,7 +141,8 @@ const (
 	eventBytes     = 100
 )
 
-func (a *attempt) mine(ctx context.Context, h *storage.Household, settings analysis.Settings) error {
+// mine stores the household's artifacts, and the memo that follows last.
+func (a *attempt) mine(ctx context.Context, h *storage.Household, settings analysis.Settings, last memo) error {
 	// The number of events is known only from the archives, and those may be large themselves.
 	release, err := a.reserve(ctx, a.fetching, h.Bytes())
 	if err != nil {
@@ -159,7 +164,7 @@ func (a *attempt) mine(ctx context.Context, h *storage.Household, settings analy
 		}
 	} else {
 		mined := storage.Mined{Settings: settings.Digest(), Asked: a.Started, StaleAt: found.staleAt}
-		err = a.commit(ctx, h, found.documents, a.memo.after(a.task, found), mined)
+		err = a.commit(ctx, h, found.documents, last.after(a.task, found), mined)
 	}
 	a.passed("write")
 	a.status = storage.StatusMined
@@ -226,9 +231,9 @@ func (a *attempt) outcome() storage.Outcome {
 		Household: a.Household, Status: a.status, At: now, Summary: a.memo.Summary,
 		Silent: a.memo.silent(now), SilentChannels: a.memo.SilentChannels,
 	}
-	for _, alert := range a.memo.Told {
-		if alert.Run == a.task.Run {
-			o.Alerts = append(o.Alerts, alert)
+	for _, told := range a.memo.Told {
+		if told.Run == a.task.Run {
+			o.Alerts = append(o.Alerts, told.Alert)
 		}
 	}
 	return o

@@ -68,13 +68,8 @@ func (f *Fleet) hold(ctx context.Context, run *storage.Run, work func(*holder, c
 	if errors.Is(cause, errNotOurs) || errors.Is(cause, errCancelled) {
 		err = nil
 	}
-	released := h.save(lasting, func(run *storage.Run) {
-		if run.Cancel && !run.Over() {
-			run.Stage, run.Finished = storage.Cancelled, run.Updated
-		}
-		run.Lease = time.Time{}
-	})
-	if run = h.record(); run.Over() && !slices.Contains(stages, run.Stage) {
+	run, released := h.release(lasting)
+	if run.Over() && !slices.Contains(stages, run.Stage) {
 		f.log.Info("run over", "run", run.ID, "stage", run.Stage, "total", run.Total,
 			"mined", run.Mined, "unchanged", run.Unchanged, "failed", run.Failed, "alerts", run.Alerts)
 	}
@@ -82,6 +77,23 @@ func (f *Fleet) hold(ctx context.Context, run *storage.Run, work func(*holder, c
 		err = released
 	}
 	return run, err
+}
+
+// release gives the lease back, and ends the run if it was cancelled meanwhile. It returns the
+// latest record that it knows.
+func (h *holder) release(ctx context.Context) (*storage.Run, error) {
+	err := h.save(ctx, func(run *storage.Run) { run.Lease = time.Time{} })
+	run := h.record()
+	if err != nil || !run.Cancel || run.Over() {
+		return run, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, h.pace.lease)
+	defer cancel()
+	cancelled, err := Cancel(ctx, h.Store, h.id)
+	if err != nil {
+		return run, err
+	}
+	return cancelled, nil
 }
 
 // renew writes the record if there is progress to show, or the lease is a fifth gone.

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -203,6 +204,46 @@ func TestFleetOutlivesAKilledEnqueuer(t *testing.T) {
 			f.start("worker")
 			f.expectMined(40)
 		})
+	}
+}
+
+func TestFleetRaisesTheAlertsOfAKilledAndCancelledRun(t *testing.T) {
+	f := newFleetTest(t)
+	const households = 30
+	// ingestDays stores an event an hour on each channel, for a range of days before now.
+	now := time.Now().UTC()
+	ingestDays := func(from, to int, channels ...string) {
+		rows := []byte("household,time,channel,value\n")
+		for h := range households {
+			for hour := -24 * from; hour < -24*to; hour++ {
+				at := now.Add(time.Duration(hour) * time.Hour).Format(time.RFC3339)
+				for _, channel := range channels {
+					rows = fmt.Appendf(rows, "h%d,%s,%s,%s\n", h, at, channel, []string{"on", "off"}[hour&1])
+				}
+			}
+		}
+		f.ok(os.WriteFile(filepath.Join(f.dir, "rows.csv"), rows, 0o600))
+		f.run("ingest", "rows.csv")
+	}
+	enqueue := []string{"enqueue", "--all", "--redis="}
+	ingestDays(12, 5, "door", "kettle")
+	f.run(enqueue...)
+	ingestDays(5, 0, "door") // each kettle falls silent
+
+	reached, release := f.holdAfter(10, "PUT fleet/state/")
+	enqueuer := f.start(enqueue...)
+	<-reached
+	enqueuer.kill()
+	release()
+	f.run("runs", "last", "--cancel")
+	f.run(enqueue...)
+
+	silent := 0
+	for _, run := range f.runs() {
+		silent += bytes.Count(f.run("runs", run.ID, "--alerts", "--json"), []byte(`"kind":"channel_silent"`))
+	}
+	if silent != households {
+		t.Errorf("%d of %d households had their alert", silent, households)
 	}
 }
 

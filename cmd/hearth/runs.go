@@ -18,7 +18,7 @@ import (
 
 type runsCmd struct {
 	ID       string `arg:"" optional:"" name:"run" help:"A run's name, or \"last\"."`
-	Cancel   bool   `xor:"action" help:"Stop the run. What it has done stays."`
+	Cancel   bool   `xor:"action" help:"Stop the run, and wait until it has. What it has done stays."`
 	Failures bool   `xor:"action" help:"List every failure of the run."`
 	Alerts   bool   `xor:"action" help:"List the run's alerts."`
 	Limit    uint   `default:"20" placeholder:"N" help:"List the latest N runs (${default} by default; 0 for all)."`
@@ -67,7 +67,7 @@ func (c *runsCmd) Run(ctx context.Context) error {
 		}
 		return nil
 	case c.Cancel:
-		if run, err = jobs.Cancel(ctx, store, run.ID); err != nil {
+		if run, err = jobs.CancelAndWait(ctx, store, run.ID); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"strings"
@@ -16,6 +17,7 @@ import (
 // Proxy stands before an S3 server, to count, delay, hold or fail its requests.
 type Proxy struct {
 	S3
+	forward http.Handler
 
 	mu        sync.Mutex
 	requests  []string
@@ -34,7 +36,7 @@ func (s S3) Proxy(t testing.TB) *Proxy {
 	forward.Transport = &http.Transport{MaxIdleConnsPerHost: 1024, DisableCompression: true}
 	forward.ErrorLog = log.New(io.Discard, "", 0)
 
-	p := new(Proxy)
+	p := &Proxy{forward: forward}
 	p.S3 = serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p.mu.Lock()
 		p.requests = append(p.requests, Describe(r))
@@ -85,6 +87,9 @@ func (p *Proxy) Intercept(f func(*http.Request) (status int)) {
 	defer p.mu.Unlock()
 	p.intercept = f
 }
+
+// Forward passes an intercepted request to the server, and drops the answer.
+func (p *Proxy) Forward(r *http.Request) { p.forward.ServeHTTP(httptest.NewRecorder(), r) }
 
 // Distant returns the address of a TCP proxy that adds delay to each round trip to addr.
 func Distant(t testing.TB, addr string, delay time.Duration) string {
