@@ -84,7 +84,7 @@ func (f *feeder) tasksIn(list func(string, ...asynq.ListOption) ([]*asynq.TaskIn
 	tasks := map[*asynq.TaskInfo]task{}
 	for _, info := range infos {
 		var t task
-		if strings.HasPrefix(info.ID, f.id+":") && json.Unmarshal(info.Payload, &t) == nil {
+		if strings.HasPrefix(info.ID, string(f.key)+":") && json.Unmarshal(info.Payload, &t) == nil {
 			tasks[info] = t
 		}
 	}
@@ -94,7 +94,7 @@ func (f *feeder) tasksIn(list func(string, ...asynq.ListOption) ([]*asynq.TaskIn
 // windDown stores what a cancelled run has done. It waits for the tasks that have begun, so that
 // their alerts need not wait for the next run. The workers drop the rest.
 func (f *feeder) windDown(ctx context.Context) error {
-	if err := f.Queue.redis.Del(ctx, beaconKey(f.id)).Err(); err != nil {
+	if err := f.Queue.redis.Del(ctx, beaconKey(f.key)).Err(); err != nil {
 		return err
 	}
 	for busy, until := true, time.Now().Add(f.pace.lease); busy && time.Now().Before(until); {

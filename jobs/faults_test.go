@@ -89,7 +89,7 @@ func TestAPassingFaultIsRetried(t *testing.T) {
 
 // deliver hands a task to a worker, as asynq does when it delivers one twice.
 func (r *rig) deliver(run *storage.Run, household string) {
-	payload := must(json.Marshal(task{run.ID, run.Started, 0, household, run.Force, false, run.Settings}))
+	payload := must(json.Marshal(newTask(run, 0, household)))
 	must(r.Queue.client().Enqueue(asynq.NewTask(householdTask, payload), asynq.Queue(expressQueue)))
 }
 
@@ -176,7 +176,7 @@ func TestATaskThatAsynqGaveUpOnFails(t *testing.T) {
 	run := r.start(everyone)
 	<-held.reached
 	// This is where asynq puts a task whose workers died with it too often.
-	check(r.Queue.inspector.ArchiveTask(onDemandQueue, taskID(run.ID, r.waitingTask(onDemandQueue).Household)))
+	check(r.Queue.inspector.ArchiveTask(onDemandQueue, taskID(keyOf(run), r.waitingTask(onDemandQueue).Household)))
 	held.open()
 	r.expect(r.finish(run), 29, 0, 1)
 	if causes := must(r.direct.Causes(r.ctx, run.ID, 1)); causes[0].Cause != causeAbandoned {

@@ -67,6 +67,7 @@ func (h *holder) list(ctx context.Context) error {
 type feeder struct {
 	*holder
 	run   *storage.Run // as it was at the start
+	key   runKey
 	queue string
 	began time.Time
 
@@ -97,7 +98,7 @@ func (h *holder) drive(ctx context.Context) error {
 	}
 	run := h.record()
 	h.log.Info("feeding the run", "run", run.ID, "total", run.Total, "done", run.Checkpoint.Settled())
-	f := &feeder{holder: h, run: run, queue: queueOf(run), began: cmp.Or(run.Began, h.now().UTC()), checkpoint: run.Checkpoint}
+	f := &feeder{holder: h, run: run, key: keyOf(run), queue: queueOf(run), began: cmp.Or(run.Began, h.now().UTC()), checkpoint: run.Checkpoint}
 	err := f.feed(ctx)
 	if errors.Is(context.Cause(ctx), errCancelled) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*h.pace.lease)
@@ -109,7 +110,7 @@ func (h *holder) drive(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	h.Queue.redis.Del(ctx, beaconKey(run.ID), reportsKey(run.ID)) // they would expire anyway
+	h.Queue.redis.Del(ctx, beaconKey(f.key), reportsKey(f.key)) // they would expire anyway
 	if run.All && !run.Nightly {
 		h.pruneUnscheduled(ctx)
 	}
@@ -153,7 +154,7 @@ func (f *feeder) light(ctx context.Context) error {
 		return nil
 	}
 	f.lit = time.Now()
-	err := f.Queue.redis.SetArgs(ctx, beaconKey(f.id), 1, redis.SetArgs{Get: true, TTL: 2 * f.pace.lease}).Err()
+	err := f.Queue.redis.SetArgs(ctx, beaconKey(f.key), 1, redis.SetArgs{Get: true, TTL: 2 * f.pace.lease}).Err()
 	if errors.Is(err, redis.Nil) { // it had gone, and the tasks may have too
 		for _, shard := range f.shards {
 			shard.heard = time.Time{}
@@ -228,10 +229,10 @@ func (f *feeder) send(ctx context.Context, shard int, names []string, mark strin
 	for part := range slices.Chunk(names, len(names)/senders+1) {
 		group.Go(func() error {
 			for _, name := range part {
-				payload, err := json.Marshal(task{f.id, f.run.Started, shard, name, f.run.Force, f.run.Experiment, f.run.Settings})
+				payload, err := json.Marshal(newTask(f.run, shard, name))
 				if err == nil {
 					_, err = client.EnqueueContext(ctx, asynq.NewTask(householdTask, payload), asynq.Queue(f.queue),
-						asynq.TaskID(taskID(f.id, name)+mark), asynq.MaxRetry(retries), asynq.Timeout(taskTimeout))
+						asynq.TaskID(taskID(f.key, name)+mark), asynq.MaxRetry(retries), asynq.Timeout(taskTimeout))
 				}
 				if err != nil && !errors.Is(err, asynq.ErrTaskIDConflict) {
 					return err
@@ -244,7 +245,7 @@ func (f *feeder) send(ctx context.Context, shard int, names []string, mark strin
 }
 
 func (f *feeder) collect(ctx context.Context) error {
-	reports, err := f.Queue.popReports(ctx, f.id)
+	reports, err := f.Queue.popReports(ctx, f.key)
 	for _, r := range reports {
 		f.accept(r)
 	}

@@ -206,7 +206,7 @@ func (f *Fleet) DropTasks(ctx context.Context, household string) (int, error) {
 	runs, err := f.unfinished(ctx)
 	dropped := 0
 	for _, run := range runs {
-		queue, id := queueOf(run), taskID(run.ID, household)
+		queue, id := queueOf(run), taskID(keyOf(run), household)
 		info, err := f.Queue.inspector.GetTaskInfo(queue, id)
 		if isMissing(err) || err == nil && info.State == asynq.TaskStateActive {
 			continue

@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -150,7 +149,7 @@ func TestCancelKeepsWhatWasDone(t *testing.T) {
 	run := r.start(everyone)
 	<-held.reached
 	must(Cancel(r.ctx, r.direct, run.ID))
-	r.eventually("the beacon went out", func() bool { return r.Queue.redis.Exists(r.ctx, beaconKey(run.ID)).Val() == 0 })
+	r.eventually("the beacon went out", func() bool { return r.Queue.redis.Exists(r.ctx, beaconKey(keyOf(run))).Val() == 0 })
 	held.open()
 	run = must(r.Wait(r.ctx, run.ID, func(*storage.Run) {}))
 	if run.Stage != storage.Cancelled || run.Mined < 5 || run.Mined > 5+16 {
@@ -206,15 +205,6 @@ func (r *rig) expectNoTrace(names []string) {
 			}
 		}
 	}
-}
-
-func TestWorkersLeaveAnotherStoresRunsAlone(t *testing.T) {
-	r := newRig(t)
-	r.fill(30)
-	other := r.fleetOn(must(storage.Open(r.ctx, r.s3.Bucket(t, "other"))), r.Queue)
-	r.background(func(ctx context.Context) { check(other.NewWorker(WorkerOptions{}).Run(ctx)) })
-	r.work()
-	r.expect(r.run(everyone), 30, 0, 0)
 }
 
 func TestAHugeHouseholdIsMinedAlone(t *testing.T) {

@@ -70,7 +70,7 @@ func (w *Worker) handleHousehold(ctx context.Context, t task) error {
 		w.log.Warn("a household failed", "run", t.Run, "household", t.Household, "cause", cause, "error", err)
 	}
 	w.metrics.outcomes.WithLabelValues(string(r.Status)).Inc()
-	return w.insist(ctx, func() error { return w.Queue.pushReport(ctx, t.Run, r) })
+	return w.insist(ctx, func() error { return w.Queue.pushReport(ctx, t.runKey(), r) })
 }
 
 // attempt is one delivery of a household's task.

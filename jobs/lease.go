@@ -230,14 +230,11 @@ func (f *Fleet) CarryOn(ctx context.Context) (stalled []*storage.Run, err error)
 	if err != nil {
 		return nil, err
 	}
-	// A task that asynq has given up on keeps its ID. Those of a live run are its feeder's to count.
-	queues := []string{runsQueue}
-	if len(runs) == 0 {
-		queues = append(queues, householdQueues...)
-	}
-	for _, queue := range queues {
-		if _, err := f.Queue.inspector.DeleteAllArchivedTasks(queue); err != nil && !isMissing(err) {
-			f.log.Debug("cannot clear archived tasks", "queue", queue, "error", err)
+	_, err = f.Queue.inspector.DeleteAllArchivedTasks(runsQueue) // they keep their IDs
+	f.logUncleared(runsQueue, err)
+	if len(runs) == 0 { // else a feeder that is yet to take over may need them
+		for _, queue := range householdQueues {
+			f.logUncleared(queue, f.Queue.clearArchived(ctx, queue))
 		}
 	}
 	for _, run := range runs {
@@ -249,4 +246,10 @@ func (f *Fleet) CarryOn(ctx context.Context) (stalled []*storage.Run, err error)
 		}
 	}
 	return stalled, nil
+}
+
+func (f *Fleet) logUncleared(queue string, err error) {
+	if err != nil && !isMissing(err) {
+		f.log.Debug("cannot clear archived tasks", "queue", queue, "error", err)
+	}
 }

@@ -8,12 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/hearth/hearth/storage"
+	"github.com/hearth/hearth/storage/bucket"
 )
 
 // The asynq queues and task types.
@@ -42,20 +44,28 @@ func queueOf(run *storage.Run) string {
 	return onDemandQueue
 }
 
+// runKey names a run in Redis, where the runs of several stores may meet.
+type runKey string
+
+func keyOf(run *storage.Run) runKey { return runKey(run.ID + run.Nonce) }
+
 // Besides asynq's, Redis holds the next three keys. All of them expire.
 
 // beaconKey is there while a run is being fed.
-func beaconKey(run string) string { return "hearth:beacon:" + run }
+func beaconKey(run runKey) string { return "hearth:beacon:" + string(run) }
 
 // reportsKey is the list of reports from the workers to a run's feeder.
-func reportsKey(run string) string { return "hearth:reports:" + run }
+func reportsKey(run runKey) string { return "hearth:reports:" + string(run) }
 
-// reconcileKey is there if a worker has just looked for stalled runs.
-func reconcileKey(store *storage.Store) string { return "hearth:reconcile:" + store.String() }
+// reconcileKey is there if one of a store's workers has just looked for stalled runs.
+func reconcileKey(store *storage.Store) string {
+	return "hearth:reconcile:" + bucket.Address(store.Bucket())
+}
 
 // task is the payload of a householdTask.
 type task struct {
 	Run        string          `json:"run"`
+	Nonce      string          `json:"nonce,omitempty"`
 	Started    time.Time       `json:"started"`
 	Shard      int             `json:"shard"`
 	Household  string          `json:"household"`
@@ -64,10 +74,19 @@ type task struct {
 	Settings   json.RawMessage `json:"settings"`
 }
 
+func newTask(run *storage.Run, shard int, household string) task {
+	return task{
+		Run: run.ID, Nonce: run.Nonce, Started: run.Started, Shard: shard, Household: household,
+		Force: run.Force, Experiment: run.Experiment, Settings: run.Settings,
+	}
+}
+
+func (t task) runKey() runKey { return runKey(t.Run + t.Nonce) }
+
 // taskID has the run in it, since a task that asynq has archived keeps its ID.
-func taskID(run, household string) string {
+func taskID(run runKey, household string) string {
 	sum := sha256.Sum256([]byte(household))
-	return run + ":" + hex.EncodeToString(sum[:12])
+	return string(run) + ":" + hex.EncodeToString(sum[:12])
 }
 
 // report tells a run's feeder what became of a household. It may come more than once.
@@ -77,7 +96,7 @@ type report struct {
 	storage.Outcome
 }
 
-func (q *Queue) pushReport(ctx context.Context, run string, r report) error {
+func (q *Queue) pushReport(ctx context.Context, run runKey, r report) error {
 	text, err := json.Marshal(r)
 	if err != nil {
 		return err
@@ -89,7 +108,7 @@ func (q *Queue) pushReport(ctx context.Context, run string, r report) error {
 	return err
 }
 
-func (q *Queue) popReports(ctx context.Context, run string) ([]report, error) {
+func (q *Queue) popReports(ctx context.Context, run runKey) ([]report, error) {
 	texts, err := q.redis.LPopCount(ctx, reportsKey(run), queueDepth).Result()
 	if err != nil && !errors.Is(err, redis.Nil) {
 		return nil, err
@@ -123,7 +142,29 @@ func (q *Queue) askFeed(ctx context.Context, run *storage.Run) error {
 	return err
 }
 
-func feedID(run *storage.Run) string { return fmt.Sprintf("%s:%d", run.ID, run.Updated.UnixMilli()) }
+func feedID(run *storage.Run) string {
+	return fmt.Sprintf("%s:%d", keyOf(run), run.Updated.UnixMilli())
+}
+
+// clearArchived deletes the household tasks that asynq has given up on, since they keep their IDs.
+// It spares those of a run that is being fed, in any store: they are its feeder's to count.
+func (q *Queue) clearArchived(ctx context.Context, queue string) error {
+	infos, err := q.inspector.ListArchivedTasks(queue, asynq.PageSize(queueDepth))
+	if err != nil {
+		return err
+	}
+	for _, info := range infos {
+		run, _, _ := strings.Cut(info.ID, ":")
+		beacons, err := q.redis.Exists(ctx, beaconKey(runKey(run))).Result()
+		if err == nil && beacons == 0 {
+			err = q.inspector.DeleteTask(queue, info.ID)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Backlog counts the household tasks in one queue. A run adds its tasks a few thousand at a time,
 // so most of a large run's work shows only in its record.

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"sync"
@@ -107,7 +108,9 @@ func (s *Scheduler) claim(ctx context.Context, due time.Time) (*storage.Run, err
 	if err != nil {
 		return nil, err
 	}
-	if run.ID, run.Nightly, run.Export = id, true, s.Export != nil; s.Ingest != nil {
+	run.ID, run.Nonce = id, rand.Text()[:12]
+	run.Nightly, run.Export = true, s.Export != nil
+	if s.Ingest != nil {
 		run.Stage = storage.Ingesting
 	}
 	if err := s.Store.CreateRun(ctx, run); errors.Is(err, bucket.ErrConflict) {

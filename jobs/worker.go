@@ -45,7 +45,7 @@ type Worker struct {
 	options WorkerOptions
 	analyse analyser
 
-	ours     sync.Map // the IDs of runs that are known to be in the store
+	ours     sync.Map // for each runKey that has been looked up, whether the run is in the store
 	checking singleflight.Group
 
 	// Each queue has its own turns on the cores, so that an urgent household waits for no others.
@@ -95,7 +95,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		config.Logger, config.LogLevel = asynqLog{w.log}, asynq.WarnLevel
 		config.RetryDelayFunc = func(retried int, _ error, _ *asynq.Task) time.Duration { return w.backoff(retried) }
 		config.DelayedTaskCheckInterval = w.pace.retry
-		config.IsFailure = func(err error) bool { return !errors.Is(err, storage.ErrNoRun) } // so uses up no retry
+		config.IsFailure = func(err error) bool { return !errors.Is(err, errOtherStore) } // so uses up no retry
 		server := asynq.NewServerFromRedisClient(w.Queue.redis, config)
 		if err := server.Start(asynq.HandlerFunc(func(taskCtx context.Context, t *asynq.Task) error {
 			return w.handle(taskCtx, ctx, t)
@@ -149,11 +149,14 @@ func (w *Worker) handle(ctx, running context.Context, queued *asynq.Task) error 
 	switch queued.Type() {
 	case householdTask:
 		var lit int64
-		err := w.insist(ctx, func() (err error) { lit, err = w.Queue.redis.Exists(ctx, beaconKey(t.Run)).Result(); return err })
+		err := w.insist(ctx, func() (err error) {
+			lit, err = w.Queue.redis.Exists(ctx, beaconKey(t.runKey())).Result()
+			return err
+		})
 		if err != nil || lit == 0 {
 			return err
 		}
-		if err := w.checkOurs(ctx, t.Run); err != nil {
+		if err := w.checkOurs(ctx, t); err != nil {
 			return err
 		}
 		return w.handleHousehold(ctx, t)
@@ -161,7 +164,7 @@ func (w *Worker) handle(ctx, running context.Context, queued *asynq.Task) error 
 		// The store's lease decides who feeds, so asynq's own ending of the task is not heeded.
 		_, err := w.hold(running, &storage.Run{ID: t.Run}, (*holder).drive, storage.Listing, storage.Mining)
 		if errors.Is(err, storage.ErrNoRun) {
-			w.log.Error(otherStore, "run", t.Run, "error", err)
+			w.log.Warn(sharedRedis, "run", t.Run)
 		} else if err != nil && running.Err() == nil {
 			w.log.Error("stopped feeding the run, which will be carried on", "run", t.Run, "error", err)
 		}
@@ -180,23 +183,33 @@ func (w *Worker) insist(ctx context.Context, call func() error) error {
 	return err
 }
 
-const otherStore = "a run was queued for another store: give each store a Redis database of its own"
+const sharedRedis = "another store's run is in the queue, which slows both stores: give each a Redis database of its own"
 
-// checkOurs makes sure, once, that a run is in this worker's store. Another store on the same Redis
-// may have households of the same names.
-func (w *Worker) checkOurs(ctx context.Context, run string) error {
-	if _, known := w.ours.Load(run); known {
-		return nil
-	}
-	_, err, _ := w.checking.Do(run, func() (any, error) {
-		_, err := w.Store.Run(ctx, run)
-		if err == nil {
-			w.ours.Store(run, true)
-		} else if errors.Is(err, storage.ErrNoRun) {
-			w.log.Error(otherStore, "run", run, "error", err)
+// errOtherStore puts a task back for the workers of its own store.
+var errOtherStore = errors.New("the task is another store's")
+
+// checkOurs makes sure that a task's run is in this worker's store, and asks the store only once.
+// Another store on the same Redis may have runs and households of the same names.
+func (w *Worker) checkOurs(ctx context.Context, t task) error {
+	key := t.runKey()
+	ours, err, _ := w.checking.Do(string(key), func() (any, error) {
+		if ours, known := w.ours.Load(key); known {
+			return ours, nil
 		}
-		return nil, err
+		run, err := w.Store.Run(ctx, t.Run)
+		if err != nil && !errors.Is(err, storage.ErrNoRun) {
+			return false, err
+		}
+		ours := err == nil && keyOf(run) == key
+		if !ours {
+			w.log.Warn(sharedRedis, "run", t.Run)
+		}
+		w.ours.Store(key, ours)
+		return ours, nil
 	})
+	if err == nil && !ours.(bool) {
+		return errOtherStore
+	}
 	return err
 }
 

@@ -76,6 +76,9 @@ type Run struct {
 	Embedded   bool            `json:"embedded,omitempty"` // was started with no Redis
 	Settings   json.RawMessage `json:"settings"`
 
+	// Nonce tells a nightly run from another store's, which has the same name.
+	Nonce string `json:"nonce,omitempty"`
+
 	Cancel bool      `json:"cancel,omitempty"` // asks the owner to stop
 	Owner  string    `json:"owner,omitempty"`
 	Lease  time.Time `json:"lease,omitzero"` // until then, no other process may take the run

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -128,6 +129,18 @@ func Path(b Bucket, key string) string {
 		return b.String()
 	}
 	return strings.TrimSuffix(b.String(), "/") + "/" + key
+}
+
+// Address returns the location of b together with its server or machine. Two buckets never have one
+// address, though one bucket may be reached by several.
+func Address(b Bucket) string {
+	if s3, ok := b.(*S3); ok {
+		return s3.client.EndpointURL().Host + " " + b.String()
+	}
+	// Either call fails only on a broken system, and the location is then all there is.
+	host, _ := os.Hostname()
+	directory, _ := os.Getwd()
+	return host + " " + directory + " " + b.String()
 }
 
 // Error is a failure of the bucket itself, as opposed to a fault in what an object holds.
