@@ -111,6 +111,11 @@ func (h *holder) drive(ctx context.Context) error {
 		return err
 	}
 	h.Queue.redis.Del(ctx, beaconKey(f.key), reportsKey(f.key)) // they would expire anyway
+	if run.All && !run.Experiment {
+		if err := h.Store.SweepErased(ctx); err != nil && ctx.Err() == nil {
+			h.log.Error("cannot remove what is left of erased households", "run", run.ID, "error", err)
+		}
+	}
 	if run.All && !run.Nightly {
 		h.pruneUnscheduled(ctx)
 	}
@@ -281,8 +286,8 @@ func (f *feeder) store(ctx context.Context) error {
 		if shard.stored || len(shard.waiting) > 0 {
 			continue
 		}
-		for _, name := range shard.erased {
-			if err := f.Store.ForgetInShard(ctx, f.id, shard.n, name); err != nil {
+		if len(shard.erased) > 0 {
+			if err := f.Store.ForgetInShard(ctx, f.id, shard.n, shard.erased...); err != nil {
 				return err
 			}
 		}

@@ -65,24 +65,26 @@ func (s *Store) eventsFolders(ctx context.Context, household string) ([]string, 
 	return folders, nil
 }
 
-// Erase writes a household's tombstone, then removes its archives, whoever put them there, and
-// its results, with all their versions. It is safe to repeat, and returns how many versions went.
-// ForgetInRuns does the same for run records.
+// Erase writes a household's tombstone, then removes its archives, whoever put them there, its
+// results, all their versions and any unfinished write. It is safe to repeat, and returns how many
+// versions went. ForgetInRuns does the same for run records.
 //
 // Each writer reads the state after it has written. So either it sees the tombstone and takes back
-// its write, or it wrote before the tombstone and its write is removed here.
+// its write, or it wrote before the tombstone and its write is removed here. SweepErased
+// removes the write of one that is killed in between.
 func (s *Store) Erase(ctx context.Context, household string, now time.Time) (removed Holdings, err error) {
 	tombstone, err := json.Marshal(State{Schema: schema, Erased: now.UTC().Truncate(time.Second)})
 	if err != nil {
+		return removed, err
+	}
+	// The mark goes first, so that SweepErased finds every household that has a tombstone.
+	if _, err := s.bucket.Put(ctx, erasedKey(household), tombstone, bucket.Always()); err != nil {
 		return removed, err
 	}
 	if _, err := s.State(ctx, household); !errors.Is(err, ErrErased) {
 		if _, err := s.bucket.Put(ctx, s.StateKey(household), tombstone, bucket.Always()); err != nil {
 			return removed, err
 		}
-	}
-	if _, err := s.bucket.Put(ctx, erasedKey(household), tombstone, bucket.Always()); err != nil {
-		return removed, err
 	}
 	folders, err := s.eventsFolders(ctx, household)
 	if err != nil {
@@ -97,8 +99,10 @@ func (s *Store) Erase(ctx context.Context, household string, now time.Time) (rem
 	if removed.Results, err = s.purgeResults(ctx, "", household); err != nil {
 		return removed, err
 	}
-	_, err = s.bucket.Purge(ctx, s.StateKey(household), true)
-	return removed, err
+	if _, err := s.bucket.Purge(ctx, s.StateKey(household), true); err != nil {
+		return removed, err
+	}
+	return removed, bucket.RemoveDrafts(s.bucket)
 }
 
 // undoIfErased is what a writer calls after its write. If the household has been erased it calls

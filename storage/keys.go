@@ -60,6 +60,14 @@ func (s *Store) artifactKey(run, household, analysis string) string {
 func erasedKey(household string) string  { return erasedFolder + digest(household) }
 func receiptsKey(location string) string { return sourcesFolder + digest(location) }
 
+// erasedKeyOfEscaped is erasedKey for a name as it is in keys. A shortened one ends with its digest.
+func erasedKeyOfEscaped(escaped string) string {
+	if _, sum, shortened := strings.Cut(escaped, shortenedMark); shortened {
+		return erasedFolder + sum
+	}
+	return erasedKey(unescape(escaped))
+}
+
 // digest returns 128 bits that stand for text.
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))

@@ -17,6 +17,7 @@ type runBrief struct {
 	nightly          bool
 	experiment       bool
 	wholeFleet       bool // it has an outcome for every household
+	abandoned        bool // it was cancelled, or has no record to be carried on from
 }
 
 // runBriefs describes every run, the one that started last first. A run's record is read only
@@ -54,14 +55,15 @@ func (s *Store) readBrief(ctx context.Context, id string) (runBrief, error) {
 	named, _ := time.Parse(runTimeLayout, id[:len(runTimeLayout)]) // digits that are no date sort as the oldest
 	run, err := s.Run(ctx, id)
 	if errors.Is(err, ErrNoRun) || errors.As(err, new(*DataError)) {
-		return runBrief{id: id, started: named, updated: named}, nil
+		return runBrief{id: id, started: named, updated: named, abandoned: true}, nil
 	} else if err != nil {
 		return runBrief{}, err
 	}
 	started := cmp.Or(run.Started, named)
 	brief := runBrief{
 		id: id, started: started, updated: cmp.Or(run.Updated, started),
-		nightly: run.Nightly, experiment: run.Experiment, wholeFleet: run.All && run.Complete(),
+		nightly: run.Nightly, experiment: run.Experiment,
+		wholeFleet: run.All && run.Complete(), abandoned: run.Stage == Cancelled,
 	}
 	if run.Over() {
 		s.endedRuns.Store(id, brief)

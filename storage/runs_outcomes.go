@@ -138,11 +138,7 @@ func (s *Store) seal(ctx context.Context, run string, n int, outcomes []Outcome)
 	}
 	// Erasure takes a name out of the roster first. So either it finds the files above, or the
 	// roster that is read here already lacks the name.
-	households, erased, err := s.Roster(ctx, run, n)
-	if err != nil || erased == 0 {
-		return err
-	}
-	return s.keepInOutcomes(ctx, run, n, func(name string) bool { return slices.Contains(households, name) })
+	return s.keepOnlyRoster(ctx, run, n)
 }
 
 // Outcomes streams the outcomes that a run has stored so far, which it does a shard at a time.

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/hearth/hearth/storage/bucket"
 )
 
@@ -69,6 +71,24 @@ func TestLinksAreFollowedButNeverPurgedThrough(t *testing.T) {
 	}
 	wantKeys(t, b, "")
 	wantText(t, bucket.NewDir(elsewhere), "day.csv", "rows")
+}
+
+func TestRemovingDraftsFailsNoWriter(t *testing.T) {
+	b := bucket.NewDir(t.TempDir())
+	for range 50 {
+		var writer errgroup.Group
+		writer.Go(func() error { return increment(t.Context(), b, 2) })
+		for range 5 {
+			time.Sleep(100 * time.Microsecond)
+			if err := bucket.RemoveDrafts(b); err != nil {
+				t.Error(err)
+			}
+		}
+		if err := writer.Wait(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	wantText(t, b, "counter", "0100")
 }
 
 func TestFoldsNamesAgreesWithTheFileSystem(t *testing.T) {

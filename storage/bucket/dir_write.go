@@ -28,9 +28,12 @@ type dirWriter struct {
 	disk    disk
 }
 
-// Put implements Bucket.
+// Put implements Bucket. It starts again if RemoveDrafts takes its draft.
 func (d *Dir) Put(ctx context.Context, key string, data []byte, when Condition) (Version, error) {
 	version, err := d.write(ctx, key, bytes.NewReader(data), when)
+	for try := 1; try < mostDrafts && errors.Is(err, errDraftRemoved); try++ {
+		version, err = d.write(ctx, key, bytes.NewReader(data), when)
+	}
 	return version, fault("write", d, key, err)
 }
 
@@ -46,8 +49,8 @@ func (d *Dir) write(ctx context.Context, key string, r io.Reader, when Condition
 	if err != nil {
 		return "", err
 	}
-	d.swept.Do(func() { d.sweepDrafts(24 * time.Hour) })
-	draft := d.path(privateFolder + "/drafts/" + rand.Text())
+	d.swept.Do(func() { _ = d.removeDrafts(24 * time.Hour) }) // only to free the space
+	draft := d.path(draftsFolder + rand.Text())
 	d.disk.writers.Add(1)
 	defer d.disk.writers.Add(-1)
 	var version Version
@@ -56,7 +59,10 @@ func (d *Dir) write(ctx context.Context, key string, r io.Reader, when Condition
 		version, err = d.publish(draft, key, when, &folders)
 	}
 	if err != nil {
-		_ = os.Remove(draft)
+		removal := os.Remove(draft)
+		if errors.Is(err, fs.ErrNotExist) && errors.Is(removal, fs.ErrNotExist) {
+			err = errDraftRemoved
+		}
 		return "", err
 	}
 	return version, d.disk.syncFolders(append(folders.parents, filepath.Dir(path))...)
@@ -175,17 +181,6 @@ func afterReaders(action func() error) error {
 	return err
 }
 
-// sweepDrafts removes what killed processes left behind.
-func (d *Dir) sweepDrafts(age time.Duration) {
-	folder := d.path(privateFolder + "/drafts")
-	drafts, _ := os.ReadDir(folder)
-	for _, draft := range drafts {
-		if info, err := draft.Info(); err == nil && time.Since(info.ModTime()) > age {
-			_ = os.Remove(filepath.Join(folder, draft.Name()))
-		}
-	}
-}
-
 // Delete implements Bucket.
 func (d *Dir) Delete(ctx context.Context, key string) error {
 	_, err := d.remove(ctx, key)
@@ -216,7 +211,6 @@ func (d *Dir) remove(ctx context.Context, key string) (removed int, err error) {
 
 // Purge implements Bucket. It removes a symbolic link, never what the link leads to.
 func (d *Dir) Purge(ctx context.Context, keyOrFolder string, keepCurrent bool) (removed int, err error) {
-	d.sweepDrafts(time.Minute) // they may hold what is being purged
 	switch {
 	case isFolder(keyOrFolder):
 		removed, err = d.removeFolder(ctx, keyOrFolder[:len(keyOrFolder)-1])
