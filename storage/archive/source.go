@@ -98,7 +98,7 @@ func fileSource(name string, info fs.FileInfo) Source {
 // turns down hidden files, writers' markers such as _SUCCESS, and documents that lie beside data.
 func Wanted(below string) bool {
 	for part := range strings.SplitSeq(below, "/") {
-		if part == "" || part[0] == '.' || part[0] == '_' && !strings.Contains(part, "=") {
+		if isHidden(part) {
 			return false
 		}
 	}
@@ -106,4 +106,13 @@ func Wanted(below string) bool {
 	extension := path.Ext(base)
 	return !slices.Contains([]string{"readme", "license", "licence"}, strings.TrimSuffix(base, extension)) &&
 		!slices.Contains([]string{".md", ".pdf", ".html", ".png", ".jpg", ".py", ".ipynb", ".crc", ".ini"}, extension)
+}
+
+// isHidden judges one part of a path. In an S3 key a part may be empty, or only dots, and that
+// hides nothing.
+func isHidden(part string) bool {
+	if strings.Trim(part, ".") == "" {
+		return false
+	}
+	return part[0] == '.' || part[0] == '_' && !strings.Contains(part, "=")
 }

@@ -36,9 +36,19 @@ func (s *S3) fault(action, key string, err error) error {
 	return fault(action, s, key, explain(err))
 }
 
+// checkKeyToRead is checkKey, but it lets a key have empty names. Other programs write keys such
+// as drops//1.csv, and what List yields must be readable.
+func checkKeyToRead(ctx context.Context, key string) error {
+	if isFolder(key) {
+		return errBadKey
+	}
+	names := strings.FieldsFunc(key, func(r rune) bool { return r == '/' })
+	return checkKey(ctx, strings.Join(names, "/"))
+}
+
 // Open implements Bucket.
 func (s *S3) Open(ctx context.Context, key string) (io.ReadCloser, Object, error) {
-	if err := checkKey(ctx, key); err != nil {
+	if err := checkKeyToRead(ctx, key); err != nil {
 		return nil, Object{}, s.fault("read", key, err)
 	}
 	body, info, _, err := s.client.GetObject(ctx, s.bucket, s.prefix+key, minio.GetObjectOptions{})
@@ -47,7 +57,7 @@ func (s *S3) Open(ctx context.Context, key string) (io.ReadCloser, Object, error
 
 // Stat implements Bucket.
 func (s *S3) Stat(ctx context.Context, key string) (Object, error) {
-	if err := checkKey(ctx, key); err != nil {
+	if err := checkKeyToRead(ctx, key); err != nil {
 		return Object{}, s.fault("read", key, err)
 	}
 	info, err := s.client.StatObject(ctx, s.bucket, s.prefix+key, minio.StatObjectOptions{})

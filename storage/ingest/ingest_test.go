@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/minio/minio-go/v7"
 
 	"github.com/hearth/hearth/kernels/timeline"
 	"github.com/hearth/hearth/storage"
@@ -197,6 +198,28 @@ func TestARepeatOnAPrefixReadsOnlyWhatIsNewOrChanged(t *testing.T) {
 	options.AllowEmpty = true
 	_, err := Run(t.Context(), store, empty, options)
 	check(t, err)
+}
+
+func TestKeysWithTwoSlashesAreRead(t *testing.T) {
+	server, store := storetest.FakeS3(t), storeAt(t, t.TempDir())
+	put := func(key, text string) {
+		_, err := server.Client(t).PutObject(t.Context(), storetest.BucketName, key, strings.NewReader(text), int64(len(text)),
+			minio.PutObjectOptions{DisableContentSha256: true})
+		check(t, err)
+	}
+	put("drops//1.csv", header+day(1, "a"))
+	put("drops/2025//2.csv", header+day(2, "b"))
+	put("drops/2025/2.csv", header+day(3, "c"))
+	_, err := Run(t.Context(), store, []string{server.Location("drops")}, Options{S3: server.Options()})
+	check(t, err)
+	wantValues(t, store, "a b c")
+
+	// A server on the way may take such a key for another, so it is refused, but not in silence.
+	put("drops/./4.csv", header+day(4, "d"))
+	_, err = Run(t.Context(), store, []string{server.Location("drops")}, Options{S3: server.Options()})
+	if err == nil || !strings.Contains(err.Error(), "drops/./4.csv") {
+		t.Errorf("error = %v", err)
+	}
 }
 
 func TestABadFileGivesNoRowsAndHoldsUpNoOther(t *testing.T) {
