@@ -2,11 +2,11 @@ package storage
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -133,7 +133,6 @@ func (h *Household) join(ctx context.Context, cached *timeline.Log) (*timeline.L
 			for row := range p.Rows {
 				fromCache.copy(p.first + row)
 			}
-			log.Zone = cmp.Or(p.Zone, log.Zone)
 		} else {
 			rows, report, err := h.store.decode(ctx, h.Name, object.Key, h.files[i], time.Now())
 			if err != nil {
@@ -153,10 +152,27 @@ func (h *Household) join(ctx context.Context, cached *timeline.Log) (*timeline.L
 		h.parts[i] = p
 		h.Report.Add(p.report())
 	}
-	if fresh && len(h.archives) > 1 {
+	if len(h.archives) == 1 {
+		return log, nil
+	}
+	chooseZone(log, h.parts)
+	if fresh {
 		h.uncached = log
 	}
 	return log, nil
+}
+
+// chooseZone gives a log the zone of the part with the latest row, of those that have a zone. It
+// uses only what the cache holds too, so that the cache never changes the zone.
+func chooseZone(log *timeline.Log, parts []part) {
+	log.Zone, log.ZoneTime = "", 0
+	times := log.Time
+	for _, p := range parts {
+		if p.Zone != "" && p.Rows > 0 {
+			log.NoteZone(p.Zone, slices.Max(times[:p.Rows]))
+		}
+		times = times[p.Rows:]
+	}
 }
 
 func (s *Store) decode(ctx context.Context, household, key string, data []byte, now time.Time) (*timeline.Log, archive.Report, error) {

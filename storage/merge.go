@@ -1,179 +1,157 @@
 package storage
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/hearth/hearth/kernels/timeline"
 )
 
-// Span is a stretch of one channel's time, both ends included.
-type Span struct {
-	Channel  string
-	From, To timeline.Stamp
+// merged is an archive after an Addition.
+type merged struct {
+	rows        *timeline.Log
+	changed     bool // the rows, their order or their zone differ from those stored
+	added       Added
+	corrections []Correction // that the addition makes
 }
 
-// holds compares instants where both times have an offset, and clock readings where one has none.
-func (s Span) holds(t timeline.Stamp) bool { return compare(s.From, t) <= 0 && compare(t, s.To) <= 0 }
-
-func compare(a, b timeline.Stamp) int {
-	if a.Offset == timeline.NoOffset || b.Offset == timeline.NoOffset {
-		return cmp.Compare(clockOf(a), clockOf(b))
+// merge returns the stored rows that stay, then the incoming rows that are new. It may use stored's
+// memory, and may return the incoming log itself.
+func merge(stored *timeline.Log, a Addition, state *State) (m merged, err error) {
+	var excluded exclusions
+	retracted := &timeline.Log{}
+	for _, event := range a.Retract {
+		retracted.Append(event)
 	}
-	return cmp.Compare(a.Nanos, b.Nanos)
-}
-
-func clockOf(t timeline.Stamp) int64 {
-	if t.Offset == timeline.NoOffset {
-		return t.Nanos
-	}
-	return t.Nanos + int64(t.Offset)*60e9
-}
-
-// SpansOf returns, for each channel of a log, the time from the log's first row to its last.
-func SpansOf(log *timeline.Log) []Span {
-	if log.Len() == 0 {
-		return nil
-	}
-	whole := Span{From: startOf(log, 0), To: startOf(log, 0)}
-	for row := range log.Len() {
-		if t := startOf(log, row); compare(t, whole.From) < 0 {
-			whole.From = t
-		} else if compare(t, whole.To) > 0 {
-			whole.To = t
+	protected := make([]bool, retracted.Len())
+	if a.Replace != nil || len(state.Corrections) > 0 {
+		c := newCorrector(stored, a, state)
+		if excluded, err = c.exclude(stored, a, state.Corrections); err != nil {
+			return m, err
+		}
+		// A row in corrected time came from the correction, whatever file had it too.
+		if protected, err = c.covered(c.timed(retracted), state.Corrections); err != nil {
+			return m, err
 		}
 	}
-	spans := make([]Span, len(log.Channels.Words))
-	for i, channel := range log.Channels.Words {
-		spans[i] = Span{channel, whole.From, whole.To}
+
+	// The marks are for the stored rows and then the incoming ones.
+	dropped := make([]bool, stored.Len()+a.Rows.Len())
+	droppedStored, droppedIncoming := dropped[:stored.Len()], dropped[stored.Len():]
+	repeats := newRepeatFinder(stored, a.Rows, a.Files)
+	countNew := func() []int { return repeats.dropRepeats(slices.Clone(dropped)) }
+
+	addMarks(droppedIncoming, excluded.outranked)
+	brought := a.Rows.Len() - countMarked(excluded.outranked)
+	if slices.Contains(excluded.corrected, true) {
+		withCorrected := sum(countNew())
+		addMarks(droppedIncoming, excluded.corrected)
+		m.added.Corrected = withCorrected - sum(countNew())
 	}
-	return spans
+	if a.Replace == nil && len(a.Retract) == 0 {
+		m.added.NewByFile = repeats.dropRepeats(dropped)
+	} else {
+		// All that is replaced goes, so that the correction decides the order too. A row that it
+		// brings back counts as neither new nor removed.
+		m.added.NewByFile = countNew()
+		addMarks(droppedStored, excluded.replaced)
+		markRetracted(droppedStored, stored, retracted, protected)
+		repeats.dropRepeats(dropped)
+	}
+	m.added.New = sum(m.added.NewByFile)
+	m.added.Removed = stored.Len() + m.added.New - (len(dropped) - countMarked(dropped))
+	m.added.Strays, m.corrections = excluded.strays, excluded.corrections
+	if a.Replace != nil {
+		if err := checkRemoval(*a.Replace, brought, m.added.Removed); err != nil {
+			return m, err
+		}
+	}
+
+	zone, zoneTime := mergedZone(stored, a.Rows, m.corrections)
+	m.changed = m.added.New+m.added.Removed > 0 || !sameOrder(stored, a.Rows, droppedStored, droppedIncoming)
+	rows := *stored
+	if m.changed {
+		rows = joinRows(stored, a.Rows, droppedStored, droppedIncoming)
+	}
+	m.changed = m.changed || zone != rows.Zone || zoneTime != rows.ZoneTime
+	rows.Zone, rows.ZoneTime = zone, zoneTime
+	m.rows = &rows
+	return m, nil
 }
 
-// merge returns the stored rows less the replaced ones, then the incoming rows that are new. It
-// may use stored's memory, and returns incoming itself if nothing is stored.
-func merge(stored, incoming *timeline.Log, replaces []Span) (merged *timeline.Log, added Added, changed bool) {
-	if stored.Len() == 0 {
-		return incoming, Added{New: incoming.Len()}, incoming.Len() > 0
+func sum(counts []int) (total int) {
+	for _, n := range counts {
+		total += n
 	}
-	zone := cmp.Or(incoming.Zone, stored.Zone)
-	storedAgain, incomingKnown := pairRows(stored, incoming)
-	replaced := rowsWithin(stored, replaces)
-	for _, known := range incomingKnown {
-		if !known {
-			added.New++
-		}
-	}
-	for row, gone := range replaced {
-		if gone && !storedAgain[row] {
-			added.Removed++
-		}
-	}
-	if added == (Added{}) && zone == stored.Zone && replaces == nil {
-		return stored, added, false
-	}
+	return total
+}
 
-	merged = stored
-	if replaces != nil { // all that is replaced goes, so that the correction decides the order too
-		merged = &timeline.Log{Household: stored.Household}
-		copier := newRowCopier(merged, stored)
-		for row, gone := range replaced {
-			if !gone {
-				copier.copy(row)
+func addMarks(marks, more []bool) {
+	for row, marked := range more {
+		marks[row] = marks[row] || marked
+	}
+}
+
+// markRetracted marks the last stored copy of each retracted row that is not protected.
+func markRetracted(marks []bool, stored, retracted *timeline.Log, protected []bool) {
+	for i := range retracted.Len() {
+		if protected[i] {
+			continue
+		}
+		for row, t := range slices.Backward(stored.Time) {
+			if t == retracted.Time[i] && !marks[row] && stored.Event(row) == retracted.Event(i) {
+				marks[row] = true
+				break
 			}
 		}
-		_, incomingKnown = pairRows(merged, incoming)
 	}
-	copier := newRowCopier(merged, incoming)
-	for row, known := range incomingKnown {
-		if !known {
-			copier.copy(row)
-		}
-	}
-	changed = added != (Added{}) || zone != stored.Zone || !sameOrder(stored, merged, replaced)
-	merged.Zone = zone
-	return merged, added, changed
 }
 
-// sameOrder reports whether the replaced rows of stored are, row for row, the last of merged.
-func sameOrder(stored, merged *timeline.Log, replaced []bool) bool {
-	at := merged.Len()
-	for row, gone := range slices.Backward(replaced) {
-		if gone {
-			if at--; stored.Event(row) != merged.Event(at) {
-				return false
-			}
+// mergedZone returns the zone of the latest row that names one. A correction's zone counts as named
+// just after the time that it replaces, so that none of the replaced rows can bring theirs back.
+func mergedZone(stored, incoming *timeline.Log, corrections []Correction) (zone string, nanos int64) {
+	nanos = incoming.ZoneTime
+	for _, correction := range corrections {
+		nanos = max(nanos, correction.Spans[0].To.Nanos+1)
+	}
+	correctsAgain := len(corrections) > 0 && incoming.Zone != "" && nanos == stored.ZoneTime
+	if correctsAgain || timeline.ZoneOutranks(incoming.Zone, nanos, stored.Zone, stored.ZoneTime) {
+		return incoming.Zone, nanos
+	}
+	return stored.Zone, stored.ZoneTime
+}
+
+// sameOrder reports whether the stored rows that are dropped are, row for row, the incoming rows
+// that are not. There must be as many of each.
+func sameOrder(stored, incoming *timeline.Log, droppedStored, droppedIncoming []bool) bool {
+	next := 0
+	for row, dropped := range droppedStored {
+		if !dropped {
+			continue
 		}
+		next += slices.Index(droppedIncoming[next:], false)
+		if stored.Event(row) != incoming.Event(next) {
+			return false
+		}
+		next++
 	}
 	return true
 }
 
-// rowsWithin marks the rows that lie in a span. It returns nil if there are no spans.
-func rowsWithin(log *timeline.Log, spans []Span) []bool {
-	if spans == nil {
-		return nil
+// joinRows returns the rows of both logs that are not dropped, in stored's memory or incoming's.
+func joinRows(stored, incoming *timeline.Log, droppedStored, droppedIncoming []bool) timeline.Log {
+	kept := incoming.Len() - countMarked(droppedIncoming)
+	if kept == incoming.Len() && !slices.Contains(droppedStored, false) {
+		return *incoming
 	}
-	byName := make(map[string][]Span)
-	for _, span := range spans {
-		byName[span.Channel] = append(byName[span.Channel], span)
+	if slices.Contains(droppedStored, true) {
+		deleteRows(stored, droppedStored)
 	}
-	byCode := make([][]Span, len(log.Channels.Words))
-	for code, channel := range log.Channels.Words {
-		byCode[code] = byName[channel]
-	}
-	within := make([]bool, log.Len())
-	for row := range within {
-		t := startOf(log, row)
-		within[row] = slices.ContainsFunc(byCode[log.Channel[row]], func(s Span) bool { return s.holds(t) })
-	}
-	return within
-}
-
-// pairRows marks the rows of each log that the other has too. A row pairs with one other at most,
-// since on, off and on again within one second is not a repeat.
-func pairRows(a, b *timeline.Log) (inB, inA []bool) {
-	inB, inA = make([]bool, a.Len()), make([]bool, b.Len())
-	rowsA, rowsB := rowsDuring(a, b), rowsDuring(b, a)
-	for i, j := 0, 0; i < len(rowsA) && j < len(rowsB); {
-		switch order := compareRows(a, rowsA[i], b, rowsB[j]); {
-		case order < 0:
-			i++
-		case order > 0:
-			j++
-		default:
-			inB[rowsA[i]], inA[rowsB[j]] = true, true
-			i, j = i+1, j+1
+	stored.Grow(kept)
+	copier := newRowCopier(stored, incoming)
+	for row, dropped := range droppedIncoming {
+		if !dropped {
+			copier.copy(row)
 		}
 	}
-	return inB, inA
-}
-
-// rowsDuring returns the rows of log between other's first and last time, sorted by compareRows.
-func rowsDuring(log, other *timeline.Log) (rows []int32) {
-	first, last := int64(math.MaxInt64), int64(math.MinInt64)
-	for _, t := range other.Time {
-		first, last = min(first, t), max(last, t)
-	}
-	for row, t := range log.Time {
-		if first <= t && t <= last {
-			rows = append(rows, int32(row))
-		}
-	}
-	slices.SortFunc(rows, func(i, j int32) int { return cmp.Or(compareRows(log, i, log, j), cmp.Compare(i, j)) })
-	return rows
-}
-
-func compareRows(a *timeline.Log, i int32, b *timeline.Log, j int32) int {
-	if a.Time[i] != b.Time[j] {
-		return cmp.Compare(a.Time[i], b.Time[j])
-	}
-	endA, endB := endOf(a, int(i)), endOf(b, int(j))
-	return cmp.Or(
-		cmp.Compare(a.Offset[i], b.Offset[j]),
-		cmp.Compare(a.Channels.Words[a.Channel[i]], b.Channels.Words[b.Channel[j]]),
-		cmp.Compare(a.Values.Words[a.Value[i]], b.Values.Words[b.Value[j]]),
-		cmp.Compare(endA.Nanos, endB.Nanos),
-		cmp.Compare(endA.Offset, endB.Offset),
-	)
+	return *stored
 }

@@ -55,8 +55,7 @@ func testRaces(t *testing.T, empty func(*testing.T) bucket.Bucket) {
 	race("a killed ingest leaves the old rows or the new", kill, func(t *testing.T, s, slow *Store, _ func() bool) {
 		check(t, addRows(t.Context(), s, "h", "1:a:on 2:a:wrong"))
 		drop(t, s, "h", "theirs.csv", "9:a:on")
-		rows := logOf("h", "2:a:right")
-		correction := Addition{Rows: rows, Replaces: SpansOf(rows)}
+		correction := Addition{Rows: logOf("h", "2:a:right"), Replace: &Bounds{}}
 		_, _ = slow.Add(t.Context(), correction)
 		log, _, err := s.Events(t.Context(), "h")
 		if check(t, err); !slices.Contains([]string{"1:a:on 2:a:wrong 9:a:on", "1:a:on 2:a:right 9:a:on"}, rowsOf(log)) {

@@ -40,6 +40,32 @@ func endOf(log *timeline.Log, row int) timeline.Stamp {
 	return timeline.Stamp{Nanos: log.End[row], Offset: log.EndOffset[row]}
 }
 
+// deleteRows removes the marked rows in place. The dictionaries keep their words.
+func deleteRows(log *timeline.Log, marked []bool) {
+	log.Time, log.Offset = unmarked(log.Time, marked), unmarked(log.Offset, marked)
+	log.Channel, log.Value = unmarked(log.Channel, marked), unmarked(log.Value, marked)
+	log.End, log.EndOffset = unmarked(log.End, marked), unmarked(log.EndOffset, marked)
+}
+
+func unmarked[T any](column []T, marked []bool) []T {
+	kept := column[:0]
+	for row, cell := range column {
+		if !marked[row] {
+			kept = append(kept, cell)
+		}
+	}
+	return kept
+}
+
+func countMarked(marks []bool) (n int) {
+	for _, marked := range marks {
+		if marked {
+			n++
+		}
+	}
+	return n
+}
+
 // checkLimits refuses a log that has grown too large from parts that were each within the limits.
 func checkLimits(log *timeline.Log) error {
 	switch {

@@ -23,6 +23,9 @@ type State struct {
 	// DefaultZone is the zone that ingest was given for households with no other.
 	DefaultZone string `json:"default_timezone,omitempty"`
 
+	// Corrections keep the rows that were replaced from coming back.
+	Corrections []Correction `json:"corrections,omitempty"`
+
 	Mined Mined `json:"mined,omitzero"`
 	// Inputs is a digest of the archives and the stored settings that Mined was made from.
 	Inputs string `json:"inputs,omitempty"`

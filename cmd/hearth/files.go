@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/hearth/hearth/kernels/timeline"
 	"github.com/hearth/hearth/storage/archive"
+	"github.com/hearth/hearth/storage/ingest"
 )
 
 // fileFlags are embedded by every command that reads event files.
@@ -48,7 +50,7 @@ func (f fileFlags) readFiles(ctx context.Context, paths []string) ([]*timeline.L
 	if err != nil {
 		return nil, archive.Report{}, err
 	}
-	sources, err := archive.Files(paths...)
+	sources, err := eventFiles(paths)
 	if err != nil {
 		return nil, archive.Report{}, err
 	}
@@ -73,6 +75,27 @@ func (f fileFlags) readFiles(ctx context.Context, paths []string) ([]*timeline.L
 		warnUnnamed(report)
 	}
 	return logs, report, err
+}
+
+// eventFiles returns the files that paths name, but for the exports and stores within folders.
+func eventFiles(paths []string) (sources []archive.Source, err error) {
+	for _, path := range paths {
+		found, err := archive.Files(path)
+		if err != nil {
+			return nil, err
+		}
+		var outputs ingest.Outputs
+		for _, source := range found {
+			if source.Name == path {
+				break // it is no folder
+			}
+			if err := outputs.Notice(source); err != nil {
+				return nil, err
+			}
+		}
+		sources = append(sources, slices.DeleteFunc(found, outputs.Holds)...)
+	}
+	return sources, nil
 }
 
 // warnRejected tells standard error of the rows that were left out, if there are any.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
+	"time"
 
 	"github.com/schollz/progressbar/v3"
 
@@ -22,6 +24,8 @@ type ingestCmd struct {
 
 	Zones   string `aliases:"households" placeholder:"FILE" help:"A CSV table with the columns household and timezone, which gives each household its own zone."`
 	Replace bool   `help:"Remove what is stored for a file's channels over the time that it spans, and keep the file's rows instead."`
+	From    string `placeholder:"TIME" help:"With --replace: remove from this date or time on, not from the file's first row."`
+	To      string `placeholder:"TIME" help:"With --replace: remove up to and including this date or time, not up to the file's last row."`
 	Forget  bool   `help:"Drop the overrides that were remembered before."`
 	Force   bool   `help:"Read files again that were read before."`
 	DryRun  bool   `help:"Say what would change, and write nothing."`
@@ -40,6 +44,7 @@ Examples:
     hearth ingest export.csv.gz --timezone Europe/London
     hearth ingest s3://lake/drops --store s3://lake/hearth --zones zones.csv
     hearth ingest corrected.csv --replace --dry-run
+    hearth ingest march.csv --replace --from 2025-03-01 --to 2025-03-31
     hearth ingest --household h17 --timezone Europe/Paris --threshold kettle=500`
 }
 
@@ -89,11 +94,14 @@ func (c *ingestCmd) Run(ctx context.Context) error {
 func (c *ingestCmd) ingestOptions() (ingest.Options, error) {
 	options := ingest.Options{
 		S3: c.s3Options(), Overrides: ingest.Overrides{Forget: c.Forget, Settings: c.Reading},
-		Replace: c.Replace, Force: c.Force, DryRun: c.DryRun,
+		Force: c.Force, DryRun: c.DryRun,
 	}
 	err := analysis.ValidateReading(c.Reading)
 	if err != nil {
 		return options, usageError{err}
+	}
+	if options.Replace, err = c.bounds(); err != nil {
+		return options, err
 	}
 	if options.Read, err = c.options(); err != nil || c.Zones == "" {
 		return options, err
@@ -108,6 +116,42 @@ func (c *ingestCmd) ingestOptions() (ingest.Options, error) {
 		return err
 	})
 	return options, err
+}
+
+// bounds returns nil without --replace.
+func (c *ingestCmd) bounds() (*storage.Bounds, error) {
+	if !c.Replace && c.From+c.To != "" {
+		return nil, usagef("--from and --to say what --replace removes: give that too")
+	} else if !c.Replace {
+		return nil, nil
+	}
+	from, err := parseBound("--from", c.From, 0)
+	if err != nil {
+		return nil, err
+	}
+	to, err := parseBound("--to", c.To, 24*time.Hour-time.Nanosecond)
+	if err != nil {
+		return nil, err
+	}
+	if c.To != "" && to.Nanos < from.Nanos {
+		return nil, usagef("--to %s is before --from %s", c.To, c.From)
+	}
+	return &storage.Bounds{From: from, To: to}, nil
+}
+
+// parseBound reads a time, or a date that stands for that long after its midnight.
+func parseBound(flag, text string, intoDay time.Duration) (timeline.Stamp, error) {
+	if text == "" {
+		return timeline.Stamp{}, nil
+	}
+	bound, ok := archive.ParseTime(text)
+	if !ok {
+		return bound, usagef("%s %q: give a date or time between 1990 and 2261, such as 2025-03-01, 2025-03-01T06:00 or 2025-03-01T06:00Z", flag, text)
+	}
+	if !strings.Contains(text, ":") {
+		bound.Nanos += int64(intoDay)
+	}
+	return bound, nil
 }
 
 func (c *ingestCmd) report(result ingest.Result, err error) error {

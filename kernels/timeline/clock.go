@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -55,6 +56,23 @@ func (c *clock) instants(reading int64) (early, late int64) {
 		return late, late
 	}
 	return early, late
+}
+
+// Instants returns each row's time as an instant, as [Resolve] takes it. Times with no offset are
+// read on zone's clock. The result may share the log's memory.
+func Instants(log *Log, zone *time.Location) []int64 {
+	times, _ := instantsOf(&Log{Time: log.Time, Offset: log.Offset}, zone)
+	return times
+}
+
+// Instant returns the time as an instant. With no offset it is read on zone's clock, and in the
+// hour that autumn repeats it is the earlier one.
+func (s Stamp) Instant(zone *time.Location) int64 {
+	if s.Offset != NoOffset {
+		return s.Nanos
+	}
+	early, _ := (&clock{zone: zone}).instants(s.Nanos)
+	return early
 }
 
 // instantsOf returns each row's time and end as instants. Times with no offset are read on zone's clock.
@@ -153,7 +171,12 @@ func CarriedZone(log *Log) *time.Location {
 			rows = append(rows, offsetChange{log.Time[i], offset})
 		}
 	}
-	slices.SortFunc(rows, func(a, b offsetChange) int { return int(max(-1, min(1, a.at-b.at))) })
+	slices.SortFunc(rows, func(a, b offsetChange) int {
+		if a.at != b.at {
+			return cmp.Compare(a.at, b.at)
+		}
+		return cmp.Compare(a.offset, b.offset) // so that the order of the rows does not choose
+	})
 
 	// One source in UTC beside another in local time looks like a clock that changes all the time.
 	believable := 2 + int((rows[len(rows)-1].at-rows[0].at)/(30*day))

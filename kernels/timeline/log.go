@@ -36,7 +36,8 @@ const MaxChannels = 4096
 // Log is one household's rows in source order, in columns of equal length.
 type Log struct {
 	Household string
-	Zone      string // the name in the file's timezone column, if it had one
+	Zone      string // the timezone column of the latest row that had one
+	ZoneTime  int64  // the Stamp.Nanos of that row; zero if it is not known
 
 	Channels, Values Dictionary
 
@@ -83,15 +84,42 @@ func (l *Log) AppendCoded(at, end Stamp, channel uint16, value uint32) {
 	l.Channel, l.Value = append(l.Channel, channel), append(l.Value, value)
 }
 
+// Grow makes room for n more rows, and no more than that, since a large log has no memory to spare.
+func (l *Log) Grow(n int) {
+	l.Time, l.Offset = grown(l.Time, n), grown(l.Offset, n)
+	l.Channel, l.Value = grown(l.Channel, n), grown(l.Value, n)
+	if l.End != nil {
+		l.End, l.EndOffset = grown(l.End, n), grown(l.EndOffset, n)
+	}
+}
+
+func grown[T any](column []T, n int) []T {
+	if len(column)+n <= cap(column) {
+		return column
+	}
+	return append(make([]T, 0, len(column)+n), column...)
+}
+
 func (l *Log) addEnds() {
 	l.End, l.EndOffset = make([]int64, l.Len(), cap(l.Time)), make([]Offset, l.Len(), cap(l.Time))
 }
 
-// Extend adds all of later's rows after l's own. A zone in later replaces l's.
-func (l *Log) Extend(later *Log) {
-	if later.Zone != "" {
-		l.Zone = later.Zone
+// NoteZone takes the zone that a row of that time names, unless a later row has named one.
+func (l *Log) NoteZone(zone string, nanos int64) {
+	if ZoneOutranks(zone, nanos, l.Zone, l.ZoneTime) {
+		l.Zone, l.ZoneTime = zone, nanos
 	}
+}
+
+// ZoneOutranks reports whether a zone that was named at one time stands over one named at another.
+// The names settle a tie, so that the order in which rows come never matters.
+func ZoneOutranks(zone string, nanos int64, other string, otherNanos int64) bool {
+	return zone != "" && (nanos > otherNanos || nanos == otherNanos && zone > other)
+}
+
+// Extend adds all of later's rows after l's own.
+func (l *Log) Extend(later *Log) {
+	l.NoteZone(later.Zone, later.ZoneTime)
 	if later.End != nil && l.End == nil {
 		l.addEnds()
 	}
@@ -117,6 +145,9 @@ func appendRecoded[C uint16 | uint32](dst []C, into *Dictionary, codes []C, word
 	}
 	return dst
 }
+
+// ChannelKey returns what all the spellings of one channel's name have in common.
+func ChannelKey(name string) string { return spellingKey(name) }
 
 // Dictionary numbers distinct words in order of first appearance.
 type Dictionary struct {

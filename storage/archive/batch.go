@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hearth/hearth/kernels/timeline"
@@ -12,6 +11,7 @@ import (
 type batch struct {
 	logs    []*timeline.Log
 	sparse  *builder // instead of logs, for the pool
+	tail    *Tail
 	report  Report
 	dates   dateVotes
 	lines   int64
@@ -48,6 +48,7 @@ func (b *builder) finish(last bool) *batch {
 		}
 		out.report.reject(r.Rejection)
 	}
+	out.tail = b.tail()
 	if out.err == nil && !last && b.sparse() {
 		out.sparse = b
 		return out
@@ -111,7 +112,12 @@ func (r *regrouper) logs(b *builder) ([]*timeline.Log, error) {
 			memory = newSlab(1, int(h.events), len(b.ends) > 0)
 		}
 		log := r.log(b, r.order[r.next[code]-h.events:r.next[code]], memory)
-		log.Household, log.Zone = b.households.list[code], cmp.Or(b.zones.list[h.zone], b.schema.fixed.zone)
+		log.Household = b.households.list[code]
+		if h.zone != emptyWord {
+			log.NoteZone(b.zones.list[h.zone], h.zoneTime)
+		} else if b.schema.fixed.zone != "" {
+			log.NoteZone(b.schema.fixed.zone, slices.Max(log.Time))
+		}
 		if err := checkSize(log.Household, log.Len(), len(log.Channels.Words)); err != nil {
 			return nil, err
 		}

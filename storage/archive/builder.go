@@ -27,6 +27,8 @@ type builder struct {
 	rejected []rejected
 	err      error // ends the file
 	errLine  int64
+	// unfinished is the first of the events that would differ if the file went on; negative for none.
+	unfinished int
 
 	name, wideName []byte // scratch
 	padded         []string
@@ -39,7 +41,10 @@ type event struct {
 	offset                    timeline.Offset
 }
 
-type home struct{ events, zone uint32 }
+type home struct {
+	events, zone uint32
+	zoneTime     int64 // of the latest row that named a zone
+}
 
 type rejected struct {
 	Rejection
@@ -62,6 +67,7 @@ func (s *scan) newBuilder(columns *schema) *builder {
 
 func (b *builder) reset(s *scan, columns *schema) {
 	b.scan, b.line, b.kept, b.err = s, 0, 0, nil
+	b.unfinished = -1
 	b.times = timeReader{order: s.order, horizon: s.horizon()}
 	b.events, b.ends, b.homes, b.rejected = b.events[:0], b.ends[:0], b.homes[:0], b.rejected[:0]
 	for _, w := range []*words{&b.households, &b.channels, &b.values, &b.zones} {
@@ -148,11 +154,19 @@ func (b *builder) add(cells []string) bool {
 	h.events += uint32(len(b.events) - first)
 	if s.zone >= 0 {
 		if zone := b.zones.code(cells[s.zone]); zone != emptyWord && zone != invalidWord {
-			h.zone = zone
+			b.noteZone(h, zone, at.Nanos)
 		}
 	}
 	b.kept++
 	return true
+}
+
+func (b *builder) noteZone(h *home, zone uint32, nanos int64) {
+	if zone == h.zone {
+		h.zoneTime = max(h.zoneTime, nanos)
+	} else if timeline.ZoneOutranks(b.zones.list[zone], nanos, b.zones.list[h.zone], h.zoneTime) {
+		h.zone, h.zoneTime = zone, nanos
+	}
 }
 
 // fit pads or trims a row to the table's width. It returns nil if the row cannot be used.

@@ -96,6 +96,9 @@ func (c *casasLabels) parse(b *builder, text string, last bool) {
 	width := len(b.schema.names)
 	var fields []string
 	for line := range strings.Lines(text) {
+		if !strings.HasSuffix(line, "\n") {
+			b.markUnfinished()
+		}
 		fields = casasFields(fields[:0], line)
 		if b.add(fields[:min(width, len(fields))]) {
 			e := b.events[len(b.events)-1]
@@ -104,6 +107,7 @@ func (c *casasLabels) parse(b *builder, text string, last bool) {
 		b.line++
 	}
 	if last {
+		b.markUnfinished() // the last label may hold for longer
 		c.change(b, "", c.last)
 	}
 }

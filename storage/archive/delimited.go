@@ -52,6 +52,9 @@ func sampleRows(text string, separator byte, oneTable bool) [][]string {
 func addRows(b *builder, rows *splitter, own func(cells []string) bool) {
 	for rows.more() && b.err == nil {
 		cells, lines, ok := rows.next()
+		if !rows.more() && !strings.HasSuffix(rows.text, "\n") {
+			b.markUnfinished()
+		}
 		if !ok {
 			b.reject(Malformed, cells[0])
 		} else if own == nil || !own(cells) {

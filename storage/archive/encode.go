@@ -6,6 +6,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -25,6 +26,9 @@ const (
 	archiveVersionKey = "hearth.archive"
 	archiveVersion    = "1"
 )
+
+// zoneTimeKey is where the footer keeps Log.ZoneTime. Without it, that is the time of the latest row.
+const zoneTimeKey = "hearth.timezone_time"
 
 const (
 	householdChunk = iota
@@ -78,6 +82,9 @@ func Encode(dst []byte, log *timeline.Log) ([]byte, error) {
 		Version: 2, Schema: archiveSchema, ColumnOrders: archiveOrders, NumRows: int64(log.Len()), CreatedBy: archiveWriter,
 		KeyValueMetadata: []format.KeyValue{{Key: archiveVersionKey, Value: archiveVersion}},
 		RowGroups:        []format.RowGroup{},
+	}
+	if log.ZoneTime != 0 {
+		footer.KeyValueMetadata = append(footer.KeyValueMetadata, format.KeyValue{Key: zoneTimeKey, Value: strconv.FormatInt(log.ZoneTime, 10)})
 	}
 	e.channels.reset(len(log.Channels.Words))
 	e.values.reset(len(log.Values.Words))

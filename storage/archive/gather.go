@@ -1,8 +1,6 @@
 package archive
 
 import (
-	"slices"
-
 	"github.com/hearth/hearth/kernels/timeline"
 )
 
@@ -39,13 +37,7 @@ func (g *gathering) add(part *timeline.Log) error {
 // join returns the whole Log.
 func (g *gathering) join() (*timeline.Log, error) {
 	log := &g.first
-	if more := g.rows - log.Len(); more > 0 {
-		log.Time, log.Offset = slices.Grow(log.Time, more), slices.Grow(log.Offset, more)
-		log.Channel, log.Value = slices.Grow(log.Channel, more), slices.Grow(log.Value, more)
-		if log.End != nil {
-			log.End, log.EndOffset = slices.Grow(log.End, more), slices.Grow(log.EndOffset, more)
-		}
-	}
+	log.Grow(g.rows - log.Len())
 	for i, piece := range g.later {
 		log.Extend(piece)
 		g.later[i] = nil

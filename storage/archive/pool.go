@@ -56,8 +56,9 @@ func (p *pool) absorb(from *builder) {
 	to.homes = append(to.homes, make([]home, len(to.households.list)-len(to.homes))...)
 	for code, h := range from.homes {
 		joined := &to.homes[p.households[code]]
-		if joined.events += h.events; h.zone != emptyWord {
-			joined.zone = to.zones.code(from.zones.list[h.zone])
+		joined.events += h.events
+		if h.zone != emptyWord {
+			to.noteZone(joined, to.zones.code(from.zones.list[h.zone]), h.zoneTime)
 		}
 	}
 

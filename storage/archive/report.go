@@ -18,6 +18,8 @@ type Report struct {
 	Rejected   int64       `json:"rejected"`
 	Events     int64       `json:"events"` // more than Kept where a row holds several channels
 	Rejections []Rejection `json:"rejections,omitempty"`
+	// Tail is set only in the report of one file, if that may have been cut short.
+	Tail *Tail `json:"-"`
 }
 
 // Layout is how one or more files were read.

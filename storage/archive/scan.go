@@ -44,6 +44,9 @@ func (s *scan) run() (Report, error) {
 	defer file.Close()
 	in := &meter{file: file, progress: s.opts.Progress}
 	err = s.readBytes(in)
+	if s.report.Tail != nil {
+		s.report.Tail.FileBytes = in.count
+	}
 	if in.failure != nil { // whatever else went wrong followed from this
 		err = fmt.Errorf("reading %s: %w", s.source.Name, in.failure)
 	}
@@ -76,6 +79,7 @@ func (s *scan) readTable(t table) error {
 	rows := pool{scan: s}
 	err := t.pass(false, func(b *batch) error {
 		s.report.Add(b.report)
+		s.report.Tail = b.tail
 		dates.add(b.dates)
 		return rows.add(b)
 	})

@@ -95,7 +95,8 @@ func fileSource(name string, info fs.FileInfo) Source {
 }
 
 // Wanted reports whether a slash-separated path below a folder or prefix may hold events. It
-// turns down hidden files, writers' markers such as _SUCCESS, and documents that lie beside data.
+// turns down hidden files, writers' markers such as _SUCCESS, copies that are not yet finished,
+// and documents that lie beside data.
 func Wanted(below string) bool {
 	for part := range strings.SplitSeq(below, "/") {
 		if isHidden(part) {
@@ -105,7 +106,8 @@ func Wanted(below string) bool {
 	base := strings.ToLower(path.Base(below))
 	extension := path.Ext(base)
 	return !slices.Contains([]string{"readme", "license", "licence"}, strings.TrimSuffix(base, extension)) &&
-		!slices.Contains([]string{".md", ".pdf", ".html", ".png", ".jpg", ".py", ".ipynb", ".crc", ".ini"}, extension)
+		!slices.Contains([]string{".md", ".pdf", ".html", ".png", ".jpg", ".py", ".ipynb", ".crc", ".ini"}, extension) &&
+		!slices.Contains([]string{".part", ".partial", ".filepart", ".crdownload", ".tmp", "._copying_"}, extension)
 }
 
 // isHidden judges one part of a path. In an S3 key a part may be empty, or only dots, and that

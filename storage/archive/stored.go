@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
@@ -91,9 +92,12 @@ func (g storedGroup) statistics(chunk int) *format.Statistics {
 
 func (g storedGroup) log() (log *timeline.Log, err error) {
 	defer recoverParquet(&err)
-	log = &timeline.Log{Household: string(g.statistics(householdChunk).MinValue), Zone: string(g.statistics(zoneChunk).MinValue)}
+	log = &timeline.Log{Household: string(g.statistics(householdChunk).MinValue)}
 	if log.Time, log.Offset, err = g.stamps(timeChunk, offsetChunk); err != nil {
 		return nil, err
+	}
+	if zone := g.statistics(zoneChunk).MinValue; len(zone) > 0 {
+		log.NoteZone(string(zone), g.zoneTime(log.Time))
 	}
 	if g.statistics(endChunk).NullCount < int64(g.rows) {
 		if log.End, log.EndOffset, err = g.stamps(endChunk, endOffsetChunk); err != nil {
@@ -107,6 +111,14 @@ func (g storedGroup) log() (log *timeline.Log, err error) {
 		return nil, err
 	}
 	return log, checkSize(log.Household, g.rows, len(log.Channels.Words))
+}
+
+func (g storedGroup) zoneTime(times []int64) int64 {
+	text, _ := g.file.Lookup(zoneTimeKey)
+	if nanos, err := strconv.ParseInt(text, 10, 64); err == nil && nanos > 0 {
+		return nanos
+	}
+	return slices.Max(times)
 }
 
 // page passes a column's one page to use.

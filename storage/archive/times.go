@@ -94,6 +94,17 @@ func (r *timeReader) read(c *timeColumns, cells []string, line int64) (at timeli
 	return at, ""
 }
 
+// ParseTime reads a date, with or without a time of day, as a file's is read. It takes none whose
+// day and month could be swapped.
+func ParseTime(text string) (at timeline.Stamp, ok bool) {
+	if shape, form := shapeOf(text); shape != shapeDate && shape != shapeDateTime || form != settled {
+		return at, false
+	}
+	reader := timeReader{horizon: latest}
+	at, reason := reader.read(&timeColumns{date: -1, offset: -1}, []string{text}, 0)
+	return at, reason == ""
+}
+
 // stampOf returns the stamp of a clock reading, counted as if that clock were on UTC.
 func stampOf(reading int64, offset timeline.Offset) timeline.Stamp {
 	if offset != timeline.NoOffset {

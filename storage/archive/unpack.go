@@ -100,6 +100,7 @@ func (s *scan) readBytes(in *meter) error {
 	}
 	if unpacked != nil {
 		defer func() {
+			s.report.Tail = nil // a compressed file that ends well is whole
 			for i := range s.report.Layouts {
 				s.report.Layouts[i].Format += ", " + packing
 			}

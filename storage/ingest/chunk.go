@@ -6,13 +6,12 @@ import (
 	"slices"
 
 	"github.com/hearth/hearth/kernels/timeline"
-	"github.com/hearth/hearth/storage"
 )
 
 // A chunk is the rows of one household from one batch of one file, packed to about 7 bytes a row.
 // It lives only as long as the process, so the format has no version and is trusted.
 //
-//	file, rows, length of the rest (4 bytes), zone, channels, values, has ends, then each row
+//	file, rows, length of the rest (4 bytes), zone, its time, channels, values, has ends, then each row
 
 func appendChunk(dst []byte, file int, log *timeline.Log) []byte {
 	dst = binary.AppendUvarint(dst, uint64(file))
@@ -21,6 +20,7 @@ func appendChunk(dst []byte, file int, log *timeline.Log) []byte {
 	body := len(dst)
 
 	dst = appendText(dst, log.Zone)
+	dst = binary.AppendVarint(dst, log.ZoneTime)
 	for _, words := range [][]string{log.Channels.Words, log.Values.Words} {
 		dst = binary.AppendUvarint(dst, uint64(len(words)))
 		for _, word := range words {
@@ -126,11 +126,13 @@ func (c *cursor) words(into *timeline.Dictionary, reuse []uint32) []uint32 {
 type chunk struct {
 	file, rows int
 	body       []byte
+	rank       int64 // of its file
 }
 
 func (c chunk) addChannels(to *timeline.Dictionary) {
 	body := cursor{data: c.body}
 	body.text()
+	body.signed()
 	body.words(to, nil)
 }
 
@@ -163,11 +165,14 @@ func unpack(household string, chunks []chunk) *timeline.Log {
 		Channel: make([]uint16, 0, rows), Value: make([]uint32, 0, rows),
 	}
 	var channels, values []uint32
-	for _, chunk := range chunks {
-		c := cursor{data: chunk.body}
-		if zone := c.text(); len(zone) > 0 && log.Zone != string(zone) {
-			log.Zone = string(zone)
+	var ranks int64 // passed so far; in nanoseconds, they let a higher rank's zone win a tie
+	for i, chunk := range chunks {
+		if i > 0 && chunk.rank != chunks[i-1].rank {
+			ranks++
 		}
+		c := cursor{data: chunk.body}
+		zone := string(c.text())
+		log.NoteZone(zone, c.signed()+ranks)
 		channels, values = c.words(&log.Channels, channels), c.words(&log.Values, values)
 		hasEnds := c.number() == 1
 		var at, end timeline.Stamp
@@ -180,17 +185,4 @@ func unpack(household string, chunks []chunk) *timeline.Log {
 		}
 	}
 	return log
-}
-
-// spansOf returns what each file spans on its own, so that corrections of January and of June
-// leave the months between alone.
-func spansOf(chunks []chunk) (spans []storage.Span) {
-	for len(chunks) > 0 {
-		n := 1
-		for n < len(chunks) && chunks[n].file == chunks[0].file {
-			n++
-		}
-		spans, chunks = append(spans, storage.SpansOf(unpack("", chunks[:n]))...), chunks[n:]
-	}
-	return spans
 }

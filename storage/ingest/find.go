@@ -2,12 +2,12 @@ package ingest
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hearth/hearth/storage"
@@ -17,12 +17,12 @@ import (
 
 // place is one of the locations that Run was given.
 type place struct {
-	location string            // absolute
-	bucket   bucket.Bucket     // that holds its files
-	stream   archive.Source    // instead, for what can be read only once
-	files    []*file           // to be read
-	skipped  int               // files that need no reading
-	known    []storage.Receipt // those of the stored receipts that still hold
+	location      string         // absolute
+	bucket        bucket.Bucket  // that holds its files
+	stream        archive.Source // instead, for what can be read only once
+	files         []*file        // to be read
+	skipped       int            // files that need no reading
+	before, after storage.Receipts
 }
 
 // file is a source that is to be read.
@@ -30,26 +30,36 @@ type file struct {
 	place    *place
 	key      string
 	size     int64
-	receipts []storage.Receipt // that it will have earned
+	inFolder bool // it was not itself named
 
+	name     storage.Receipt    // its key among the place's records
+	record   storage.FileRecord // of when it was last read
+	receipts []storage.Receipt  // that it will have earned
+	changed  bool               // another version of it was read before
 	// Its rows are stored already, and it is read only to give its households new overrides.
-	// Adding its rows again could bring back those that a correction has replaced.
-	namesOnly  bool
-	unreadable bool // none of its rows are used
-	unstored   bool // some of its rows could not be stored
+	namesOnly bool
+
+	events, newEvents int64
+	tail              *archive.Tail // that it has now
+	oldTail           *archive.Tail // that it had, and has gone on from
+	unreadable        bool          // none of its rows are used
+	unstored          bool          // some of its rows could not be stored
 }
 
 func (f *file) source(ctx context.Context) archive.Source {
-	b := f.place.bucket
-	if b == nil {
+	if f.place.bucket == nil {
 		return f.place.stream
 	}
-	name := bucket.Path(b, f.key)
+	return sourceOf(ctx, f.place.bucket, bucket.Object{Key: f.key, Size: f.size})
+}
+
+func sourceOf(ctx context.Context, b bucket.Bucket, object bucket.Object) archive.Source {
+	name := bucket.Path(b, object.Key)
 	if !bucket.IsS3(name) {
 		name = filepath.Clean(name)
 	}
-	return archive.Source{Name: name, Size: f.size, Open: func() (io.ReadCloser, error) {
-		r, _, err := b.Open(ctx, f.key)
+	return archive.Source{Name: name, Size: object.Size, Open: func() (io.ReadCloser, error) {
+		r, _, err := b.Open(ctx, object.Key)
 		return r, err
 	}}
 }
@@ -67,30 +77,31 @@ func (j *job) find(ctx context.Context, location string) (*place, error) {
 		}
 		folder = info.IsDir()
 	}
-	receipts, err := j.store.Receipts(ctx, p.location)
-	if err != nil {
+	var err error
+	if p.before, err = j.store.Receipts(ctx, p.location); err != nil {
 		return nil, err
 	}
-	take := j.sifter(p, receipts)
+	take := j.sifter(p)
 
 	if folder {
 		if p.bucket, err = bucket.Open(location, j.S3); err != nil {
 			return nil, err
 		}
-		inStore := j.inStore(p.location)
-		for object, err := range p.bucket.List(ctx, "") {
-			if err != nil {
-				return nil, err
-			}
-			if object.Size > 0 && archive.Wanted(object.Key) && !inStore(object.Key) {
-				take(object, j.Force)
-			}
+		objects, err := j.eventFiles(ctx, p)
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range objects {
+			take(object)
+		}
+		for _, f := range p.files {
+			f.inFolder = true
 		}
 	}
 	if !folder || bucket.IsS3(location) && len(p.files)+p.skipped == 0 {
 		object, err := p.openOne(ctx, location, j.S3)
 		if err == nil {
-			take(object, j.Force || j.Replace)
+			take(object)
 		} else if !errors.Is(err, bucket.ErrNotFound) {
 			return nil, err
 		}
@@ -99,6 +110,27 @@ func (j *job) find(ctx context.Context, location string) (*place, error) {
 		return nil, fmt.Errorf("there are no event files at %s", location)
 	}
 	return p, nil
+}
+
+// eventFiles lists the objects in a folder that may hold events.
+func (j *job) eventFiles(ctx context.Context, p *place) (objects []bucket.Object, err error) {
+	inStore := j.inStore(p.location)
+	var outputs Outputs
+	for object, err := range p.bucket.List(ctx, "") {
+		if err != nil {
+			return nil, err
+		}
+		if object.Size == 0 || inStore(object.Key) {
+			continue
+		}
+		if err := outputs.Notice(sourceOf(ctx, p.bucket, object)); err != nil {
+			return nil, err
+		}
+		if archive.Wanted(object.Key) {
+			objects = append(objects, object)
+		}
+	}
+	return slices.DeleteFunc(objects, func(object bucket.Object) bool { return outputs.Holds(sourceOf(ctx, p.bucket, object)) }), nil
 }
 
 func streamAt(location string) (*place, error) {
@@ -134,56 +166,4 @@ func absolute(location string) string {
 		}
 	}
 	return strings.TrimRight(location, "/") + "/"
-}
-
-// inStore returns a test for the store's own files, which `hearth ingest .` would otherwise read.
-func (j *job) inStore(location string) func(key string) bool {
-	below, contains := strings.CutPrefix(absolute(j.store.String()), location)
-	return func(key string) bool {
-		key, inside := strings.CutPrefix(key, below)
-		return contains && inside && storage.Reserves(key)
-	}
-}
-
-// sifter returns a function that adds an object to p's files unless the receipts show that there
-// is nothing to do with it. A file has a receipt for its rows, and one for the overrides it came with.
-func (j *job) sifter(p *place, receipts []storage.Receipt) func(object bucket.Object, again bool) {
-	done := make(map[storage.Receipt]bool, len(receipts))
-	for _, receipt := range receipts {
-		done[receipt] = true
-	}
-	options := []string{fmt.Sprintf("%q %q %q", j.Read.Household, j.Read.Map, j.Read.DateOrder)}
-	if !j.Overrides.IsZero() {
-		text, _ := json.Marshal(j.Overrides) // only NaN could fail, and the command line refuses it
-		options = append(options, options[0]+string(text))
-	}
-	return func(object bucket.Object, again bool) {
-		f := &file{place: p, key: object.Key, size: object.Size}
-		for i, option := range options {
-			if receipt := storage.NewReceipt(object.Key, object.Version, option); done[receipt] {
-				p.known, f.namesOnly = append(p.known, receipt), f.namesOnly || i == 0 && !again
-			} else {
-				f.receipts = append(f.receipts, receipt)
-			}
-		}
-		if again || len(f.receipts) > 0 {
-			p.files = append(p.files, f)
-		} else {
-			p.skipped++
-		}
-	}
-}
-
-// remember records the files whose rows are all stored, and forgets those that have gone.
-func (j *job) remember(ctx context.Context, p *place) error {
-	receipts := p.known
-	for _, f := range p.files {
-		if !f.unreadable && !f.unstored {
-			receipts = append(receipts, f.receipts...)
-		}
-	}
-	if len(receipts) == len(p.known) {
-		return nil
-	}
-	return j.store.PutReceipts(ctx, p.location, receipts)
 }

@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -32,7 +33,10 @@ type Options struct {
 	Overrides Overrides         // remembered for each household in the files
 	Zones     map[string]string // each household's own zone
 
-	Replace    bool // rows stand in for those stored for their channels and time
+	// Replace, if set, makes the files a correction: their rows stand in for those stored for their
+	// channels and time. It reads files that were read before, too.
+	Replace *storage.Bounds
+
 	Force      bool // read files that were read before
 	DryRun     bool // write nothing
 	AllowEmpty bool // a folder or prefix with no files is no error
@@ -56,12 +60,13 @@ type job struct {
 	Options
 	store *storage.Store
 	files []*file
+	rank  int64 // of the files that a correction is the first to read
 
 	sorting sync.Mutex // guards the next two
 	sorter  *spill.Sorter
 	packed  []byte
 
-	mu       sync.Mutex // guards what follows, and file.unstored
+	mu       sync.Mutex // guards what follows, and file.unstored and file.newEvents
 	result   Result
 	faults   []error
 	channels timeline.Log // only the names of the channels seen
@@ -74,6 +79,9 @@ func Run(ctx context.Context, store *storage.Store, locations []string, options 
 	j := &job{Options: options, store: store, sorter: spill.NewSorter(cmp.Or(options.sortMemory, sortMemory))}
 	defer j.sorter.Close()
 	j.result.DryRun = j.DryRun
+	if j.Replace != nil {
+		j.rank = time.Now().UnixNano()
+	}
 	err := j.run(ctx, locations)
 	if err == nil && len(j.faults) > 0 {
 		err = &PartialError{j.faults}
@@ -97,6 +105,7 @@ func (j *job) run(ctx context.Context, locations []string) error {
 		j.files = append(j.files, p.files...)
 		j.result.Known += p.skipped
 	}
+	slices.SortStableFunc(j.files, func(a, b *file) int { return cmp.Compare(j.rankOf(a), j.rankOf(b)) })
 	if err := j.read(ctx); err != nil {
 		return err
 	}
@@ -109,8 +118,12 @@ func (j *job) run(ctx context.Context, locations []string) error {
 	if j.result.Zones = len(rezoned); err != nil {
 		return err
 	}
-	if err := j.write(ctx); err != nil || j.DryRun && j.result.Files > 0 {
+	if err := j.write(ctx); err != nil {
 		return err
+	}
+	j.noteGone(ctx)
+	if j.DryRun && j.result.Files > 0 {
+		return nil
 	}
 	if err := j.noteUnknown(ctx, rezoned); err != nil || j.DryRun {
 		return err
@@ -169,7 +182,7 @@ func (j *job) read(parent context.Context) error {
 		}
 		group.Go(func() error {
 			defer slots.Release(weight)
-			report, err := archive.Scan(ctx, f.source(ctx), options, func(logs []*timeline.Log) error { return j.sort(i, logs) })
+			report, err := j.readFile(ctx, i, options)
 			if errors.As(err, new(spill.Error)) {
 				return err
 			}
@@ -184,6 +197,32 @@ func (j *job) read(parent context.Context) error {
 		})
 	}
 	return cmp.Or(group.Wait(), parent.Err())
+}
+
+func (j *job) readFile(ctx context.Context, i int, options archive.Options) (archive.Report, error) {
+	f := j.files[i]
+	if err := j.findOldTail(ctx, f); err != nil {
+		return archive.Report{}, err
+	}
+	report, err := archive.Scan(ctx, f.source(ctx), options, func(logs []*timeline.Log) error { return j.sort(i, logs) })
+	f.events, f.tail = report.Events, report.Tail
+	if err == nil && f.oldTail != nil { // its household may be in no row any more, and must still be visited
+		err = j.sort(i, []*timeline.Log{{Household: f.oldTail.Household}})
+	}
+	return report, err
+}
+
+// noteGone tells of rows that files have lost since they were last read. A correction removes those.
+func (j *job) noteGone(ctx context.Context) {
+	if j.Replace != nil {
+		return
+	}
+	for _, f := range j.files {
+		if gone := f.eventsGone(); gone > 0 {
+			j.result.Gone += gone
+			j.result.GoneFrom = append(j.result.GoneFrom, f.source(ctx).Name)
+		}
+	}
 }
 
 // sort adds a batch from a file to the sorter.
@@ -238,8 +277,7 @@ func (j *job) write(parent context.Context) error {
 		task := func() error {
 			defer incoming.Release(weight)
 			defer advance(int64(len(p.Data)))
-			added, err := j.add(ctx, p.Key, chunks, stored)
-			return j.record(added, err, chunks)
+			return j.add(ctx, p.Key, chunks, stored)
 		}
 		select {
 		case work <- task:
@@ -256,17 +294,38 @@ func (j *job) write(parent context.Context) error {
 	return err
 }
 
-func (j *job) add(ctx context.Context, household string, chunks []chunk, memory *semaphore.Weighted) (storage.Added, error) {
-	if rowsIn(chunks) > archive.MaxEvents {
-		return storage.Added{}, &storage.DataError{Err: fmt.Errorf("household %q has more than the limit of %d events", household, archive.MaxEvents)}
-	}
+// add stores one household's rows, and returns an error only if the others would meet it too.
+func (j *job) add(ctx context.Context, household string, chunks []chunk, memory *semaphore.Weighted) error {
 	if !j.Overrides.IsZero() {
 		j.noteChannels(chunks)
 	}
-	chunks = slices.DeleteFunc(slices.Clone(chunks), func(c chunk) bool { return j.files[c.file].namesOnly })
+	addition := storage.Addition{Replace: j.Replace, Remember: j.remembered(household), DryRun: j.DryRun}
+	var files []*file // beside addition.Files
+	var wanted []chunk
+	for _, c := range chunks {
+		f := j.files[c.file]
+		if len(files) == 0 || f != files[len(files)-1] {
+			files = append(files, f)
+			addition.Files = append(addition.Files, storage.FileRows{Rank: j.rankOf(f)})
+			if f.oldTail != nil && f.oldTail.Household == household {
+				addition.Retract = append(addition.Retract, f.oldTail.Events...)
+			}
+		}
+		if !f.namesOnly {
+			c.rank = j.rankOf(f)
+			wanted = append(wanted, c)
+			addition.Files[len(files)-1].Rows += c.rows
+		}
+	}
+	if rowsIn(wanted) > archive.MaxEvents {
+		err := fmt.Errorf("household %q has more than the limit of %d events", household, archive.MaxEvents)
+		return j.record(household, files, storage.Added{}, &storage.DataError{Err: err})
+	}
+	addition.Rows = unpack(household, wanted)
+
 	var held int64
 	defer func() { memory.Release(held) }()
-	addition := storage.Addition{Rows: unpack(household, chunks), DryRun: j.DryRun, Reserve: func(events int64) error {
+	addition.Reserve = func(events int64) error {
 		memory.Release(held)
 		held, events = 0, min(events, eventsInMemory)
 		err := memory.Acquire(ctx, events)
@@ -274,14 +333,9 @@ func (j *job) add(ctx context.Context, household string, chunks []chunk, memory 
 			held = events
 		}
 		return err
-	}}
-	if j.Replace {
-		addition.Replaces = spansOf(chunks)
 	}
-	if !j.Overrides.IsZero() {
-		addition.Remember = j.Overrides.withFiles
-	}
-	return j.store.Add(ctx, addition)
+	added, err := j.store.Add(ctx, addition)
+	return j.record(household, files, added, err)
 }
 
 // noteChannels keeps enough names to tell of an override that fits no channel.
@@ -297,7 +351,7 @@ func (j *job) noteChannels(chunks []chunk) {
 }
 
 // record counts a household's outcome, and returns its error if the others would meet it too.
-func (j *job) record(added storage.Added, err error, chunks []chunk) error {
+func (j *job) record(household string, files []*file, added storage.Added, err error) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	switch {
@@ -305,13 +359,16 @@ func (j *job) record(added storage.Added, err error, chunks []chunk) error {
 		j.result.Erased++
 	case errors.As(err, new(*storage.DataError)):
 		j.faults = append(j.faults, err)
-		for _, c := range chunks {
-			j.files[c.file].unstored = true
+		for _, f := range files {
+			f.unstored = true
 		}
 	case err != nil:
 		return err
 	default:
-		j.result.add(added, j.Replace)
+		j.result.add(household, added, j.Replace != nil)
+		for i, n := range added.NewByFile {
+			files[i].newEvents += int64(n)
+		}
 	}
 	return nil
 }

@@ -263,7 +263,7 @@ func TestReplaceKeepsTheTimeBetweenTwoCorrections(t *testing.T) {
 	write(t, drops, "fix-3.csv", header+day(3, "C"))
 	before := snapshot(t, store)
 	for _, dryRun := range []bool{true, false} {
-		result, err := Run(t.Context(), store, []string{drops.String()}, Options{Replace: true, DryRun: dryRun})
+		result, err := Run(t.Context(), store, []string{drops.String()}, Options{Replace: &storage.Bounds{}, DryRun: dryRun})
 		if check(t, err); result.New != 2 || result.Removed != 2 || cmp.Equal(before, snapshot(t, store)) != dryRun {
 			t.Errorf("result = %+v", result)
 		}

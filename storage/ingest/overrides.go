@@ -32,6 +32,21 @@ func (o Overrides) withFiles(state *storage.State) {
 	state.Override(o.Settings)
 }
 
+// remembered returns the change to the state of a household in the files, or nil for none.
+func (j *job) remembered(household string) func(*storage.State) {
+	zone := j.Zones[household]
+	switch {
+	case j.DryRun && zone != "": // setZones has not stored it
+		return func(state *storage.State) {
+			state.Reading.Timezone = zone
+			j.Overrides.withFiles(state)
+		}
+	case j.Overrides.IsZero():
+		return nil
+	}
+	return j.Overrides.withFiles
+}
+
 // Correct applies overrides to one household that is in the store, and returns its new state.
 func Correct(ctx context.Context, store *storage.Store, household string, o Overrides, dryRun bool) (state storage.State, err error) {
 	change := func(s *storage.State) {

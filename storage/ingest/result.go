@@ -20,9 +20,18 @@ type Result struct {
 
 	Households int   `json:"households"`         // whose rows are now stored
 	Changed    int   `json:"households_changed"` // those of them that gained or lost rows
-	Erased     int   `json:"households_erased"`  // left out for that reason
+	upToDate   int   // those that had all of them
+	Erased     int   `json:"households_erased"` // left out for that reason
 	New        int64 `json:"events_new"`
 	Removed    int64 `json:"events_removed"`
+	// Corrected counts the events that were left out, since a correction stands in for them.
+	Corrected int64 `json:"events_corrected,omitempty"`
+	// Strays counts the events of a correction that lie too far from the rest to replace anything.
+	Strays       int64 `json:"events_stray,omitempty"`
+	strayExample string
+	// Gone counts, at least, the events that the files GoneFrom have lost since they were last read.
+	Gone     int64    `json:"events_gone,omitempty"`
+	GoneFrom []string `json:"events_gone_from,omitempty"`
 	// Unreplaced counts households with files from others, whose rows Replace cannot remove.
 	Unreplaced int `json:"households_with_other_files,omitempty"`
 	Zones      int `json:"zones_changed"`
@@ -34,12 +43,19 @@ type Result struct {
 	Unmatched error `json:"-"`
 }
 
-func (r *Result) add(added storage.Added, replace bool) {
+func (r *Result) add(household string, added storage.Added, replace bool) {
 	r.Households++
 	r.New += int64(added.New)
 	r.Removed += int64(added.Removed)
+	r.Corrected += int64(added.Corrected)
+	if added.Strays > 0 {
+		r.Strays += int64(added.Strays)
+		r.strayExample = household
+	}
 	if added.New+added.Removed > 0 {
 		r.Changed++
+	} else if added.Corrected == 0 {
+		r.upToDate++
 	}
 	if replace && added.Others {
 		r.Unreplaced++
@@ -68,7 +84,13 @@ func (r Result) String() string {
 	line(r.ZonesUnused > 0, "The store has no events yet for %s of them, such as %q.", humanize.Comma(int64(r.ZonesUnused)), r.unusedExample)
 	line(r.New > 0, "%s %s to %s.", added, count(r.New, "event"), count(r.Changed, "household"))
 	line(r.Removed > 0, "%s %s that the new rows replace.", removed, count(r.Removed, "stored event"))
-	line(r.Households > r.Changed, "%s had these events already.", count(r.Households-r.Changed, "household"))
+	line(r.Strays > 0, "%s far from the rest replaced nothing, as in household %q. --from and --to set the time to replace.", count(r.Strays, "event"), r.strayExample)
+	line(r.Corrected > 0, "Left out %s in time that was corrected. Only --replace adds rows there.", count(r.Corrected, "event"))
+	if r.Gone > 0 {
+		line(true, "At least %s %s gone from %s that had been read before, such as %s. The store keeps them until --replace, with --from and --to, removes them.",
+			count(r.Gone, "event"), english.PluralWord(int(r.Gone), "is", "are"), count(len(r.GoneFrom), "file"), r.GoneFrom[0])
+	}
+	line(r.upToDate > 0, "%s had these events already.", count(r.upToDate, "household"))
 	line(r.Erased > 0, "Left out the rows of %s.", count(r.Erased, "erased household"))
 	line(r.Unreplaced > 0, "In %s, files that ingest did not write keep their rows: correct those files in place.", count(r.Unreplaced, "household"))
 	line(text.Len() == 0, "Nothing changed.")
