@@ -63,7 +63,9 @@ func (f fileFlags) readFiles(ctx context.Context, paths []string) ([]*timeline.L
 	}
 	bar := newByteProgress(cmp.Or(total, -1), "reading")
 	defer func() { _ = bar.Finish() }()
-	opts.Household = cmp.Or(opts.Household, "home")
+	if opts.Household == "" {
+		opts.Household, opts.HouseholdAssumed = "home", true
+	}
 	opts.Progress = func(bytes int64) { _ = bar.Add64(bytes) }
 
 	logs, report, err := archive.ReadAll(ctx, sources, opts)
@@ -110,7 +112,7 @@ func warnRejected(report archive.Report) {
 func warnUnnamed(report archive.Report) {
 	for _, layout := range report.Layouts {
 		if column := layout.MaybeHousehold; column != "" {
-			fmt.Fprintf(os.Stderr, "hearth: %q is read as one home, without its column %q. If that names households, add --map household=%[2]q; if not, --household NAME ends this note.\n", layout.File, column)
+			fmt.Fprintf(os.Stderr, "hearth: %q is read as one home, whatever its column %q says. If that names households, add --map household=%[2]q; if not, --household NAME ends this note.\n", layout.File, column)
 			return
 		}
 	}

@@ -12,6 +12,7 @@ type batch struct {
 	logs    []*timeline.Log
 	sparse  *builder // instead of logs, for the pool
 	tail    *Tail
+	samples samples
 	report  Report
 	dates   dateVotes
 	lines   int64
@@ -48,7 +49,7 @@ func (b *builder) finish(last bool) *batch {
 		}
 		out.report.reject(r.Rejection)
 	}
-	out.tail = b.tail()
+	out.tail, out.samples = b.tail(), b.samples
 	if out.err == nil && !last && b.sparse() {
 		out.sparse = b
 		return out

@@ -25,6 +25,7 @@ type builder struct {
 	homes    []home           // by household code
 	kept     int64
 	rejected []rejected
+	samples  samples
 	err      error // ends the file
 	errLine  int64
 	// unfinished is the first of the events that would differ if the file went on; negative for none.
@@ -67,7 +68,7 @@ func (s *scan) newBuilder(columns *schema) *builder {
 
 func (b *builder) reset(s *scan, columns *schema) {
 	b.scan, b.line, b.kept, b.err = s, 0, 0, nil
-	b.unfinished = -1
+	b.unfinished, b.samples = -1, samples{}
 	b.times = timeReader{order: s.order, horizon: s.horizon()}
 	b.events, b.ends, b.homes, b.rejected = b.events[:0], b.ends[:0], b.homes[:0], b.rejected[:0]
 	for _, w := range []*words{&b.households, &b.channels, &b.values, &b.zones} {
@@ -156,6 +157,9 @@ func (b *builder) add(cells []string) bool {
 		if zone := b.zones.code(cells[s.zone]); zone != emptyWord && zone != invalidWord {
 			b.noteZone(h, zone, at.Nanos)
 		}
+	}
+	if s.suspects != nil && s.suspects == b.scan.suspects { // a later InfluxDB table has other columns
+		b.sample(cells, at.Nanos, end.Nanos)
 	}
 	b.kept++
 	return true

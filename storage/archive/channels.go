@@ -119,13 +119,16 @@ func (c *chooser) spare() (columns []int) {
 		if c.taken[index] || c.schema.names[index] == "" || slices.Contains(asideNames, key) {
 			continue
 		}
-		p := c.profile(index)
-		when := p.mostly(shapeDateTime, shapeDate, shapeClock) || p.moments() && c.named(index, timeNames)
-		if !when {
+		if !c.holdsTimes(index) {
 			columns = append(columns, index)
 		}
 	}
 	return columns
+}
+
+func (c *chooser) holdsTimes(column int) bool {
+	p := c.profile(column)
+	return p.mostly(shapeDateTime, shapeDate, shapeClock) || p.moments() && c.named(column, timeNames)
 }
 
 // shapeNamed settles a table whose rows name their channel or device.

@@ -67,7 +67,7 @@ func (s *scan) chooseColumns(h heading) (*schema, error) {
 			return nil, errNotUTF8
 		}
 	}
-	c.suspectHousehold()
+	c.schema.suspects = c.chooseSuspects()
 	// Some writers leave off a row's empty last cells, but never its time, channel or value.
 	c.schema.leastCells = 1 + slices.Max(append([]int{c.schema.start.time, c.schema.start.date, c.schema.household, c.schema.value}, c.schema.channel...))
 	return c.schema, nil
@@ -305,26 +305,6 @@ func (c *chooser) chooseHousehold() error {
 		return ErrNoHousehold
 	}
 	return nil
-}
-
-// suspectHousehold notes a column that may name households under a name that is not a usual one.
-// It need not vary in the sample, since an export sorted by household begins with just one.
-func (c *chooser) suspectHousehold() {
-	s := c.schema
-	_, mapped := c.mapped[Household]
-	if _, inFolder := c.field(Household, householdNames); mapped || inFolder || s.household >= 0 {
-		return
-	}
-	used := s.used()
-	for _, index := range c.spare() {
-		if p := c.profile(index); used[index] || p.filled == 0 || p.measured() || describesState(s.names[index]) {
-			continue
-		} else if p.varies {
-			s.maybeHousehold = s.names[index]
-			return
-		}
-		s.maybeHousehold = cmp.Or(s.maybeHousehold, s.names[index])
-	}
 }
 
 // describesState reports whether a field is among Home Assistant's attributes and context, which

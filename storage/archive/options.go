@@ -39,6 +39,9 @@ type Options struct {
 	// Household names the rows of a file that has no household column or Hive folder. If it is
 	// empty, such a file fails with [ErrNoHousehold].
 	Household string
+	// HouseholdAssumed says that Household is only a default, and not the user's word that such a
+	// file is one home's.
+	HouseholdAssumed bool
 	// Map names the column for a role. A JSON field is named by its dotted path.
 	Map       map[Role]string
 	DateOrder DateOrder

@@ -39,7 +39,7 @@ func (s *scan) readParquet(in io.ReaderAt, size int64, progress func(bytes int64
 		return s.fault(0, err)
 	}
 	for index, used := range columns.used() {
-		if !used {
+		if !used && !columns.suspects.has(index) {
 			leaves[index] = nil
 		}
 	}
@@ -108,6 +108,9 @@ func (s *scan) parseGroups(file parquetFile, leaves []*parquet.Column, columns *
 		}
 		if stretch.rows == 0 {
 			return parsing.finish()
+		}
+		if read == 0 && columns.suspects != nil && !columns.suspects.oneHome {
+			rows.keepOnly(columns.used()) // with the households known, more samples are not worth decoding
 		}
 		read += int64(stretch.rows)
 		progress(read)

@@ -78,13 +78,19 @@ func (r *parquetRows) next() (s stretch, err error) {
 	return s, nil
 }
 
+// keepOnly stops reading the other columns, whose cells are empty from here on.
+func (r *parquetRows) keepOnly(wanted []bool) {
+	for i, column := range r.columns {
+		if !wanted[i] {
+			column.close()
+			r.columns[i] = nil
+		}
+	}
+}
+
 func (r *parquetRows) close() {
 	for _, column := range r.columns {
-		if column != nil && column.pages != nil {
-			parquet.Release(column.page)
-			_ = column.pages.Close()
-			*column = parquetColumn{index: column.index, present: column.present, spell: column.spell, buffer: column.buffer}
-		}
+		column.close()
 	}
 }
 
@@ -104,6 +110,14 @@ type parquetColumn struct {
 
 	buffer []parquet.Value
 	text   []byte // cells are views of it, so it is only ever appended to
+}
+
+func (c *parquetColumn) close() {
+	if c != nil && c.pages != nil {
+		parquet.Release(c.page)
+		_ = c.pages.Close()
+		*c = parquetColumn{index: c.index, present: c.present, spell: c.spell, buffer: c.buffer}
+	}
 }
 
 func (c *parquetColumn) read(rows int) (cells []string, err error) {

@@ -31,7 +31,8 @@ type Layout struct {
 	Wide      []string  `json:"wide,omitempty"`   // columns that are each a channel
 	Unused    []string  `json:"unused,omitempty"` // columns that were left out
 	DateOrder DateOrder `json:"date_order,omitempty"`
-	// MaybeHousehold is an unused column that could name households, in a file where nothing else does.
+	// MaybeHousehold is a column that could name households but does not plainly do so, in a
+	// file where nothing else does.
 	MaybeHousehold string `json:"maybe_household,omitempty"`
 }
 

@@ -21,8 +21,9 @@ type scan struct {
 	emit   func([]*timeline.Log) error
 	only   string // if set, the rows of other households are rejected
 
-	order  DateOrder // given, or settled by a first pass
-	report Report
+	order    DateOrder // given, or settled by a first pass
+	suspects *suspects // of the table's first columns
+	report   Report
 }
 
 // table is a source whose format and columns are known.
@@ -77,10 +78,15 @@ func (s *scan) readTable(t table) error {
 	s.report.Layouts = []Layout{t.schema.layout(s.source.Name, t.format, s.order)}
 	var dates dateVotes
 	rows := pool{scan: s}
+	s.suspects = t.schema.suspects
+	mixing := watch{schema: t.schema, oneIn: spreadEvery}
 	err := t.pass(false, func(b *batch) error {
 		s.report.Add(b.report)
 		s.report.Tail = b.tail
 		dates.add(b.dates)
+		if err := mixing.add(b.samples); err != nil {
+			return s.fault(0, err)
+		}
 		return rows.add(b)
 	})
 	if err == nil {
@@ -89,6 +95,10 @@ func (s *scan) readTable(t table) error {
 	if err != nil {
 		return err
 	}
+	if err := mixing.finish(s.report.Kept); err != nil {
+		return s.fault(0, err)
+	}
+	s.report.Layouts[0].MaybeHousehold = mixing.maybeHousehold
 	if s.opts.DateOrder == "" {
 		err = dates.confirm(s.order)
 	} else {

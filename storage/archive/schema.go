@@ -24,9 +24,9 @@ type schema struct {
 	fixed struct{ household, channel, zone string }
 	notes []Column // where fixed came from
 
-	maybeHousehold string
-	leastCells     int // a shorter row was cut off
-	needsOrder     bool
+	suspects   *suspects // nil if there are none
+	leastCells int       // a shorter row was cut off
+	needsOrder bool
 }
 
 // wideColumn is a column that is a channel by itself.
@@ -73,7 +73,7 @@ func (s *schema) used() []bool {
 }
 
 func (s *schema) layout(file, format string, order DateOrder) Layout {
-	l := Layout{File: file, Files: 1, Format: format, Columns: slices.Clone(s.notes), MaybeHousehold: s.maybeHousehold}
+	l := Layout{File: file, Files: 1, Format: format, Columns: slices.Clone(s.notes)}
 	if s.needsOrder {
 		l.DateOrder = order
 	}
