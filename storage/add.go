@@ -28,8 +28,9 @@ type Addition struct {
 	Remember func(*State)
 	// DryRun finds what would change, and writes nothing.
 	DryRun bool
-	// Reserve, if set, is told about how many stored events will be held in memory, and may block.
-	Reserve func(events int64) error
+	// ReserveFetch and Reserve, if set, are told about how much memory the stored archive will take,
+	// before it is fetched and before it is decoded. They may block.
+	ReserveFetch, Reserve func(bytes int64) error
 }
 
 // FileRows is one file's share of an Addition.
@@ -64,6 +65,11 @@ func (s *Store) Add(ctx context.Context, a Addition) (Added, error) {
 	}
 	return w.added, err
 }
+
+// MemoryToAdd returns about how much memory Add takes for so many rows, new or stored, which come
+// to so many bytes with their words but uncompressed. Words are held as a dictionary, as a page,
+// as a compressed page and in the file's buffer, which grows by doubling and is copied.
+func MemoryToAdd(rows, bytes int64) int64 { return 24*rows + 6*bytes }
 
 // archiveWriter is one Add, over all its tries.
 type archiveWriter struct {
@@ -172,9 +178,14 @@ func (s *Store) getGeneration(ctx context.Context, list archiveList, a Addition)
 	if list.generation == 0 {
 		return &timeline.Log{Household: a.Rows.Household}, nil
 	}
+	if a.ReserveFetch != nil {
+		if err := a.ReserveFetch(list.latest.Size); err != nil {
+			return nil, err
+		}
+	}
 	data, _, err := s.getArchive(ctx, list.latest.Key)
 	if err == nil && a.Reserve != nil {
-		err = a.Reserve(guessEvents(data))
+		err = a.Reserve(MemoryToAdd(archive.Measure(data)))
 	}
 	if err != nil {
 		return nil, err

@@ -54,9 +54,12 @@ func overlapOf(intervals []interval) intervalSet {
 }
 
 func (s intervalSet) holds(t int64) bool {
-	if len(s) == 0 || t < s[0].first || t > s[len(s)-1].last {
-		return false
+	for len(s) > 1 {
+		if half := len(s) / 2; t < s[half].first {
+			s = s[:half]
+		} else {
+			s = s[half:]
+		}
 	}
-	i, _ := slices.BinarySearchFunc(s, t, func(in interval, t int64) int { return cmp.Compare(in.last, t) })
-	return s[i].first <= t
+	return len(s) == 1 && s[0].first <= t && t <= s[0].last
 }

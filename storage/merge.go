@@ -17,6 +17,10 @@ type merged struct {
 // merge returns the stored rows that stay, then the incoming rows that are new. It may use stored's
 // memory, and may return the incoming log itself.
 func merge(stored *timeline.Log, a Addition, state *State) (m merged, err error) {
+	if stored.Len() == 0 && len(a.Files) == 1 && a.Replace == nil && len(state.Corrections) == 0 { // a first load
+		n := a.Rows.Len()
+		return merged{rows: a.Rows, changed: n > 0, added: Added{New: n, NewByFile: []int{n}}}, nil
+	}
 	var excluded exclusions
 	retracted := &timeline.Log{}
 	for _, event := range a.Retract {

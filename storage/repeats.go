@@ -16,7 +16,7 @@ type repeatFinder struct {
 	channels         []uint32 // for each of incoming's channels, a code that compares with stored's
 	shared           []int32  // the rows in time that several sources span, by time
 
-	held, heldByValue, givenByValue []int32 // scratch
+	together, held, heldByValue, givenByValue []int32 // scratch
 }
 
 func newRepeatFinder(stored, incoming *timeline.Log, files []FileRows) *repeatFinder {
@@ -70,12 +70,15 @@ func (f *repeatFinder) channelOf(row int32) uint32 {
 func (f *repeatFinder) byTime(sources [][]int64, first int32, overlap intervalSet) (rows []int32) {
 	if len(sources) == 1 {
 		times := sources[0]
+		rows = make([]int32, 0, len(times))
 		for i, t := range times {
 			if overlap.holds(t) {
 				rows = append(rows, first+int32(i))
 			}
 		}
-		slices.SortFunc(rows, func(a, b int32) int { return cmp.Compare(times[a-first], times[b-first]) })
+		if !slices.IsSorted(times) {
+			slices.SortFunc(rows, func(a, b int32) int { return cmp.Compare(times[a-first], times[b-first]) })
+		}
 		return rows
 	}
 	half, middle := len(sources)/2, first
@@ -103,33 +106,65 @@ func (f *repeatFinder) dropRepeats(dropped []bool) (newByFile []int) {
 		marks := dropped[f.ends[file]:f.ends[file+1]]
 		newByFile[file] = len(marks) - countMarked(marks)
 	}
-	var together []int32
 	for rest := f.shared; len(rest) > 0; {
-		n := leadingRun(rest, func(a, b int32) bool { return f.timeOf(a) == f.timeOf(b) })
-		together = together[:0]
-		for _, row := range rest[:n] {
-			if !dropped[row] {
-				together = append(together, row)
-			}
+		at, n := f.timeOf(rest[0]), 1
+		for n < len(rest) && f.timeOf(rest[n]) == at {
+			n++
 		}
+		f.settleTime(rest[:n], dropped, newByFile)
 		rest = rest[n:]
-		slices.SortFunc(together, func(a, b int32) int { return cmp.Or(f.compareSeries(a, b), cmp.Compare(a, b)) })
-		for rows := together; len(rows) > 1; {
-			n := leadingRun(rows, func(a, b int32) bool { return f.compareSeries(a, b) == 0 })
-			f.settleMoment(rows[:n], dropped, newByFile)
-			rows = rows[n:]
-		}
 	}
 	return newByFile
 }
 
-// leadingRun returns how many rows at the start are alike to the first.
-func leadingRun(rows []int32, alike func(a, b int32) bool) int {
-	n := 1
-	for n < len(rows) && alike(rows[0], rows[n]) {
-		n++
+// settleTime drops the repeats among the rows of one time.
+func (f *repeatFinder) settleTime(all []int32, dropped []bool, newByFile []int) {
+	rows := f.together[:0]
+	for _, row := range all {
+		if !dropped[row] {
+			rows = append(rows, row)
+		}
 	}
-	return n
+	f.together = rows
+	if len(rows) == 2 { // nearly always, and worth sparing the general way
+		first, second := min(rows[0], rows[1]), max(rows[0], rows[1])
+		source := f.sourceOf(second)
+		if first < f.start(source) && f.same(first, second) {
+			dropped[second] = true
+			newByFile[source-1]--
+		}
+		return
+	}
+	slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(f.compareSeries(a, b), cmp.Compare(a, b)) })
+	for len(rows) > 1 {
+		n := 1
+		for n < len(rows) && f.compareSeries(rows[0], rows[n]) == 0 {
+			n++
+		}
+		f.settleMoment(rows[:n], dropped, newByFile)
+		rows = rows[n:]
+	}
+}
+
+func (f *repeatFinder) sourceOf(row int32) int {
+	source, _ := slices.BinarySearch(f.ends, row+1)
+	return source
+}
+
+// start returns the number of a source's first row.
+func (f *repeatFinder) start(source int) int32 {
+	if source == 0 {
+		return 0
+	}
+	return f.ends[source-1]
+}
+
+// same reports whether two rows of one time are alike in all else.
+func (f *repeatFinder) same(a, b int32) bool {
+	logA, i := f.locate(a)
+	logB, j := f.locate(b)
+	return f.channelOf(a) == f.channelOf(b) && logA.Offset[i] == logB.Offset[j] && endOf(logA, i) == endOf(logB, j) &&
+		logA.Values.Words[logA.Value[i]] == logB.Values.Words[logB.Value[j]]
 }
 
 // settleMoment drops the repeats among the rows that one channel has at one time. Their order
@@ -137,9 +172,8 @@ func leadingRun(rows []int32, alike func(a, b int32) bool) int {
 // stay, in its order, unless it only has some of those before it.
 func (f *repeatFinder) settleMoment(rows []int32, dropped []bool, newByFile []int) {
 	held := f.held[:0]
-	for source := 0; len(rows) > 0; {
-		skipped, _ := slices.BinarySearch(f.ends[source:], rows[0]+1)
-		source += skipped
+	for len(rows) > 0 {
+		source := f.sourceOf(rows[0])
 		n, _ := slices.BinarySearch(rows, f.ends[source])
 		given := rows[:n]
 		rows = rows[n:]
@@ -148,7 +182,7 @@ func (f *repeatFinder) settleMoment(rows []int32, dropped []bool, newByFile []in
 			continue
 		}
 		repeated := held
-		same := slices.EqualFunc(held, given, func(a, b int32) bool { return f.compareValues(a, b) == 0 })
+		same := slices.EqualFunc(held, given, f.same)
 		if !same {
 			repeated = f.repeatedIn(held, given)
 		}

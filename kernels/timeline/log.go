@@ -5,7 +5,9 @@
 package timeline
 
 import (
+	"hash/maphash"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -152,11 +154,15 @@ func ChannelKey(name string) string { return spellingKey(name) }
 // Dictionary numbers distinct words in order of first appearance.
 type Dictionary struct {
 	Words []string
-	index map[string]uint32
+	// slots is a hash table, with linear probing, of each word's code plus one. A meter may have a
+	// new value in every row, and a map would take five times the memory.
+	slots []uint32
 }
 
-// Most channels have two values and most homes few channels: a scan beats a map up to here.
+// Most channels have two values and most homes few channels: a scan beats a table up to here.
 const scanWords = 8
+
+var wordSeed = maphash.MakeSeed()
 
 // Code returns the number of word, adding a copy of it if it is new.
 func (d *Dictionary) Code(word string) uint32 {
@@ -164,21 +170,29 @@ func (d *Dictionary) Code(word string) uint32 {
 		if i := slices.Index(d.Words, word); i >= 0 {
 			return uint32(i)
 		}
-	} else {
-		if d.index == nil {
-			d.index = make(map[string]uint32, 2*len(d.Words))
-			for i, known := range d.Words {
-				d.index[known] = uint32(i)
-			}
-		}
-		if code, ok := d.index[word]; ok {
-			return code
+		d.Words = append(d.Words, strings.Clone(word))
+		return uint32(len(d.Words) - 1)
+	}
+	if 3*len(d.Words) >= 2*len(d.slots) {
+		d.slots = make([]uint32, 1<<bits.Len(uint(2*len(d.Words))))
+		for code, known := range d.Words {
+			*d.slotOf(known) = uint32(code + 1)
 		}
 	}
-	code, kept := uint32(len(d.Words)), strings.Clone(word)
-	d.Words = append(d.Words, kept)
-	if d.index != nil {
-		d.index[kept] = code
+	slot := d.slotOf(word)
+	if *slot == 0 {
+		d.Words = append(d.Words, strings.Clone(word))
+		*slot = uint32(len(d.Words))
 	}
-	return code
+	return *slot - 1
+}
+
+// slotOf returns the slot that has word, or else the empty one where it belongs.
+func (d *Dictionary) slotOf(word string) *uint32 {
+	mask := uint64(len(d.slots) - 1)
+	at := maphash.String(wordSeed, word) & mask
+	for d.slots[at] != 0 && d.Words[d.slots[at]-1] != word {
+		at = (at + 1) & mask
+	}
+	return &d.slots[at]
 }

@@ -49,7 +49,8 @@ func (b *builder) finish(last bool) *batch {
 		}
 		out.report.reject(r.Rejection)
 	}
-	out.tail, out.samples = b.tail(), b.samples
+	out.tail = b.tail()
+	out.samples = samples{slices.Clone(b.samples.head), slices.Clone(b.samples.spread)}
 	if out.err == nil && !last && b.sparse() {
 		out.sparse = b
 		return out

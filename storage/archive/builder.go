@@ -68,7 +68,8 @@ func (s *scan) newBuilder(columns *schema) *builder {
 
 func (b *builder) reset(s *scan, columns *schema) {
 	b.scan, b.line, b.kept, b.err = s, 0, 0, nil
-	b.unfinished, b.samples = -1, samples{}
+	b.unfinished = -1
+	b.samples = samples{b.samples.head[:0], b.samples.spread[:0]}
 	b.times = timeReader{order: s.order, horizon: s.horizon()}
 	b.events, b.ends, b.homes, b.rejected = b.events[:0], b.ends[:0], b.homes[:0], b.rejected[:0]
 	for _, w := range []*words{&b.households, &b.channels, &b.values, &b.zones} {
@@ -158,7 +159,7 @@ func (b *builder) add(cells []string) bool {
 			b.noteZone(h, zone, at.Nanos)
 		}
 	}
-	if s.suspects != nil && s.suspects == b.scan.suspects { // a later InfluxDB table has other columns
+	if s.suspects != nil && s.suspects == b.scan.watch.schema.suspects { // a later InfluxDB table has other columns
 		b.sample(cells, at.Nanos, end.Nanos)
 	}
 	b.kept++

@@ -119,15 +119,14 @@ func (c *chooser) spare() (columns []int) {
 		if c.taken[index] || c.schema.names[index] == "" || slices.Contains(asideNames, key) {
 			continue
 		}
-		if !c.holdsTimes(index) {
+		if !c.holdsTimes(index, c.profile(index)) {
 			columns = append(columns, index)
 		}
 	}
 	return columns
 }
 
-func (c *chooser) holdsTimes(column int) bool {
-	p := c.profile(column)
+func (c *chooser) holdsTimes(column int, p *profile) bool {
 	return p.mostly(shapeDateTime, shapeDate, shapeClock) || p.moments() && c.named(column, timeNames)
 }
 

@@ -207,10 +207,28 @@ func likelier(a, b *finding) *finding {
 	return a
 }
 
+// runsOneWay reports whether time runs one way in all series, and mostly moves on. Then none restarts
+// or shares moments, and this takes far less work to see than the evidence does.
+func runsOneWay(rows []sampledRow) bool {
+	var steps directions
+	last := make(map[uint64]int64)
+	for i := range rows {
+		if before, known := last[rows[i].series]; known {
+			steps.add(rows[i].time - before)
+		}
+		last[rows[i].series] = rows[i].time
+	}
+	still := steps.all - steps.forward - steps.back
+	return min(steps.forward, steps.back) == 0 && 3*still < len(rows)
+}
+
 // judge refuses the table if a sample shows that its series are mixed, and else notes any column
 // that could still name households.
 func (w *watch) judge(rows []sampledRow) error {
 	watched := w.schema.suspects
+	if !watched.oneHome && runsOneWay(rows) {
+		return nil
+	}
 	var plain, possible *finding
 	for i, column := range watched.columns {
 		f := &finding{column, gatherEvidence(rows, i)}

@@ -47,6 +47,8 @@ type Options struct {
 	DateOrder DateOrder
 	// Now is the present: rows well after it are rejected. If it is zero, none are.
 	Now time.Time
+	// Budget, if set, is shared with other scans.
+	Budget *Budget
 	// Progress, if set, is told of each further stretch of a source's own (compressed) bytes that
 	// has been read. Calls never overlap, but may come from any goroutine.
 	Progress func(bytes int64)

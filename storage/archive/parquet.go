@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -16,6 +17,13 @@ func (s *scan) readParquet(in io.ReaderAt, size int64, progress func(bytes int64
 		return s.fault(0, damagedParquet(err))
 	}
 	defer progress(size)
+	if file.NumRows() > cellsAtOnce/int64(max(1, len(file.Metadata().Schema))) {
+		done, err := s.opts.Budget.admitLargeFile(s.ctx)
+		if err != nil {
+			return err
+		}
+		defer done()
+	}
 	rowsDone := func(rows int64) {
 		progress(min(size, int64(float64(size)*float64(rows)/float64(max(file.NumRows(), 1)))))
 	}
@@ -38,17 +46,55 @@ func (s *scan) readParquet(in io.ReaderAt, size int64, progress func(bytes int64
 	if err != nil {
 		return s.fault(0, err)
 	}
-	for index, used := range columns.used() {
-		if !used && !columns.suspects.has(index) {
-			leaves[index] = nil
-		}
-	}
+	bands := bandsOf(columns, leaves)
 	return s.readTable(table{"Parquet", columns, func(again bool, take func(*batch) error) error {
 		if again {
-			return s.parseGroups(file, leaves, columns, func(int64) {}, take)
+			return s.parseGroups(file, leaves, bands[0], func(int64) {}, take)
 		}
-		return s.parseGroups(file, leaves, columns, rowsDone, take)
+		for i, band := range bands {
+			progress := func(rows int64) { rowsDone((int64(i)*file.NumRows() + rows) / int64(len(bands))) }
+			err := s.parseGroups(file, leaves, band, progress, func(b *batch) error {
+				if i > 0 { // the first band has accounted for the rows
+					b.report = Report{Events: b.report.Events}
+				}
+				return take(b)
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	}})
+}
+
+// bandColumns is how many channels of a wide table are read at a time. Each column that is open
+// holds a page and a dictionary, of a megabyte or more.
+const bandColumns = 32
+
+// bandsOf divides a wide table into narrower ones, which are read in turn. Text can be a reason to
+// reject a row, so all columns of text are in the first.
+func bandsOf(columns *schema, leaves []*parquet.Column) []*schema {
+	if len(columns.wide) <= bandColumns {
+		return []*schema{columns}
+	}
+	first := *columns
+	first.wide = nil
+	var later []wideColumn
+	for _, column := range columns.wide {
+		kind := leaves[column.index].Type().Kind()
+		if len(first.wide) < bandColumns || kind == parquet.ByteArray || kind == parquet.FixedLenByteArray {
+			first.wide = append(first.wide, column)
+		} else {
+			later = append(later, column)
+		}
+	}
+	bands := []*schema{&first}
+	for wide := range slices.Chunk(later, bandColumns) {
+		band := *columns
+		band.wide, band.suspects = wide, nil
+		bands = append(bands, &band)
+	}
+	return bands
 }
 
 // sampleParquet returns the columns that hold one value for each row, and the first rows.
@@ -66,14 +112,19 @@ func sampleParquet(file parquetFile) (h heading, leaves []*parquet.Column, err e
 	walk(file.Root())
 	h.nested, h.fields = true, arrowZone(file)
 
-	rows := newParquetRows(file, leaves)
-	defer rows.close()
-	stretch, err := rows.next()
-	if err != nil {
-		return h, nil, err
+	first := stretch{}
+	for band := range slices.Chunk(leaves, bandColumns) {
+		rows := newParquetRows(file, band)
+		rows.stride = strideOf(len(leaves))
+		part, err := rows.next()
+		rows.close()
+		if err != nil {
+			return h, nil, err
+		}
+		first = stretch{part.rows, append(first.columns, part.columns...)}
 	}
 	var some sample
-	stretch.each(some.offer)
+	first.each(some.offer)
 	h.rows = some.rows
 	return h, leaves, nil
 }
@@ -93,9 +144,15 @@ func arrowZone(file parquetFile) []field {
 
 // parseGroups decodes pages here, and turns their rows into batches on all cores.
 func (s *scan) parseGroups(file parquetFile, leaves []*parquet.Column, columns *schema, progress func(rows int64), take func(*batch) error) error {
+	leaves = slices.Clone(leaves)
+	for index, used := range columns.used() {
+		if !used && !columns.suspects.has(index) {
+			leaves[index] = nil
+		}
+	}
 	rows := newParquetRows(file, leaves)
 	defer rows.close()
-	var parsing line
+	parsing := line{budget: s.opts.Budget}
 	defer parsing.abandon()
 	read, delivered := int64(0), int64(1)
 	for {
@@ -114,6 +171,9 @@ func (s *scan) parseGroups(file parquetFile, leaves []*parquet.Column, columns *
 		}
 		read += int64(stretch.rows)
 		progress(read)
+		if err := parsing.reserve(s.ctx, eventBytes*cellsAtOnce); err != nil {
+			return err
+		}
 		err = parsing.start(func() func() error {
 			b := s.newBuilder(columns)
 			stretch.each(func(cells []string) {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/base64"
 	"errors"
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -113,5 +115,46 @@ func TestAPageThatClaimsTooMuch(t *testing.T) {
 	data = slices.Concat(data[:7], []byte{0xfe, 0xff, 0xff, 0xff, 0x0f}, data[8:])
 	if _, _, err := read(t, "a", string(data), Options{}); !errors.Is(err, errLargePage) {
 		t.Errorf("got %v, want the limit on a page", err)
+	}
+}
+
+func TestAWideParquetTableReadsAsItsCSVDoes(t *testing.T) {
+	const columns, rows = 3*bandColumns + 5, 3000
+	group := parquet.Group{"time": parquet.String()}
+	for column := range columns {
+		group[fmt.Sprintf("c%03d", column)] = parquet.Int(64)
+	}
+	var packed bytes.Buffer
+	writer := parquet.NewWriter(&packed, parquet.NewSchema("wide", group))
+	var text strings.Builder
+	text.WriteString(strings.Join(slices.Sorted(maps.Keys(group)), ",") + "\n")
+	for row := range rows {
+		var values parquet.Row
+		for column := range columns {
+			values = append(values, parquet.Int64Value(int64(row+column)).Level(0, 0, column))
+			fmt.Fprint(&text, row+column, ",")
+		}
+		at := now.Add(-time.Duration(row) * time.Minute).Format(time.RFC3339)
+		if row == 2000 {
+			at = "2025-02-30T00:00:00Z"
+		}
+		text.WriteString(at + "\n")
+		if _, err := writer.WriteRows([]parquet.Row{append(values, parquet.ValueOf(at).Level(0, 0, columns))}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := writer.Close(); err != nil {
+		t.Fatal(err)
+	}
+	var results [][]string
+	for _, file := range []string{text.String(), packed.String()} {
+		logs, report, err := read(t, "a", file, Options{})
+		if err != nil || report.Read != rows || report.Rejected != 1 || report.Events != (rows-1)*columns {
+			t.Fatal(report, report.Events, err)
+		}
+		results = append(results, slices.Sorted(slices.Values(spell(logs...))))
+	}
+	if !slices.Equal(results[0], results[1]) {
+		t.Error("the events differ")
 	}
 }

@@ -9,6 +9,11 @@ import (
 
 var errShortColumn = errors.New("a column has fewer values than there are rows")
 
+const cellsAtOnce = 1 << 16
+
+// strideOf returns how many rows of so many columns make a stretch.
+func strideOf(columns int) int { return max(16, cellsAtOnce/max(columns, 1)) }
+
 // parquetRows reads the columns of any Parquet file as text, a stretch of rows at a time.
 type parquetRows struct {
 	file    parquetFile
@@ -20,15 +25,17 @@ type parquetRows struct {
 
 // newParquetRows reads the given leaves. The cells of one that is nil are empty.
 func newParquetRows(file parquetFile, leaves []*parquet.Column) *parquetRows {
-	const cellsAtOnce = 1 << 16
-	r := &parquetRows{file: file, stride: max(16, cellsAtOnce/max(len(leaves), 1))}
+	r := &parquetRows{file: file}
+	read := 0
 	for _, leaf := range leaves {
 		var column *parquetColumn
 		if leaf != nil {
 			column = &parquetColumn{index: leaf.Index(), present: byte(leaf.MaxDefinitionLevel()), spell: spellerFor(leaf.Type())}
+			read++
 		}
 		r.columns = append(r.columns, column)
 	}
+	r.stride = strideOf(read)
 	return r
 }
 
@@ -40,11 +47,15 @@ type stretch struct {
 
 func (s stretch) each(visit func(cells []string)) {
 	cells := make([]string, len(s.columns))
+	var read []int
+	for i, column := range s.columns {
+		if column != nil {
+			read = append(read, i)
+		}
+	}
 	for row := range s.rows {
-		for i, column := range s.columns {
-			if column != nil {
-				cells[i] = column[row]
-			}
+		for _, i := range read {
+			cells[i] = s.columns[i][row]
 		}
 		visit(cells)
 	}

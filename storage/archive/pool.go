@@ -15,6 +15,7 @@ const (
 	// These bound the pool's memory.
 	pooledEvents = 1 << 19
 	pooledWords  = 1 << 16
+	pooledText   = 8 << 20
 )
 
 func (b *builder) sparse() bool {
@@ -38,7 +39,9 @@ func (p *pool) add(b *batch) error {
 	}
 	p.absorb(b.sparse)
 	builders.Put(b.sparse)
-	if h := p.held; len(h.events) < pooledEvents && len(h.homes)+len(h.channels.list)+len(h.values.list) < pooledWords {
+	h := p.held
+	words, text := len(h.homes)+len(h.channels.list)+len(h.values.list), h.households.bytes+h.channels.bytes+h.values.bytes
+	if len(h.events) < pooledEvents && words < pooledWords && text < pooledText {
 		return nil
 	}
 	return p.flush()
@@ -81,6 +84,7 @@ func (w *words) codes(dst []uint32, tidied []string) []uint32 {
 		if !known && word != "" {
 			code, w.list = uint32(len(w.list)), append(w.list, word)
 			w.index[word] = code
+			w.bytes += len(word)
 		}
 		dst = append(dst, code)
 	}

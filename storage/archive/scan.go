@@ -21,9 +21,9 @@ type scan struct {
 	emit   func([]*timeline.Log) error
 	only   string // if set, the rows of other households are rejected
 
-	order    DateOrder // given, or settled by a first pass
-	suspects *suspects // of the table's first columns
-	report   Report
+	order  DateOrder // given, or settled by a first pass
+	watch  *watch
+	report Report
 }
 
 // table is a source whose format and columns are known.
@@ -70,6 +70,7 @@ func (s *scan) horizon() int64 {
 
 // readTable hands over a table's rows, and judges the file by what became of them.
 func (s *scan) readTable(t table) error {
+	s.watch = &watch{schema: t.schema, oneIn: spreadEvery}
 	if s.order = s.opts.DateOrder; s.order == "" && t.schema.needsOrder {
 		if err := s.settleOrder(t); err != nil {
 			return err
@@ -78,13 +79,11 @@ func (s *scan) readTable(t table) error {
 	s.report.Layouts = []Layout{t.schema.layout(s.source.Name, t.format, s.order)}
 	var dates dateVotes
 	rows := pool{scan: s}
-	s.suspects = t.schema.suspects
-	mixing := watch{schema: t.schema, oneIn: spreadEvery}
 	err := t.pass(false, func(b *batch) error {
 		s.report.Add(b.report)
 		s.report.Tail = b.tail
 		dates.add(b.dates)
-		if err := mixing.add(b.samples); err != nil {
+		if err := s.watch.add(b.samples); err != nil {
 			return s.fault(0, err)
 		}
 		return rows.add(b)
@@ -95,10 +94,10 @@ func (s *scan) readTable(t table) error {
 	if err != nil {
 		return err
 	}
-	if err := mixing.finish(s.report.Kept); err != nil {
+	if err := s.watch.finish(s.report.Kept); err != nil {
 		return s.fault(0, err)
 	}
-	s.report.Layouts[0].MaybeHousehold = mixing.maybeHousehold
+	s.report.Layouts[0].MaybeHousehold = s.watch.maybeHousehold
 	if s.opts.DateOrder == "" {
 		err = dates.confirm(s.order)
 	} else {

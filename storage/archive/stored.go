@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -34,6 +35,19 @@ func isArchive(file parquetFile) (bool, error) {
 		return false, fmt.Errorf("the archive has format version %q, which needs a later hearth", version)
 	}
 	return true, nil
+}
+
+// Measure returns an archive's rows and its bytes when uncompressed, or zeros if it is damaged.
+// Regular readings pack too well for its size to say either.
+func Measure(data []byte) (rows, uncompressed int64) {
+	file, err := openParquet(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return 0, 0
+	}
+	for _, group := range file.Metadata().RowGroups {
+		uncompressed += min(max(group.TotalByteSize, 0), archiveChunks*maxParquetPage)
+	}
+	return min(max(file.NumRows(), 0), MaxEvents), uncompressed
 }
 
 // keepsAll reports whether an archive's footer shows that no row will be rejected.

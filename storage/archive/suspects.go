@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"sync/atomic"
 )
 
 // A column that was given no role by its name may still tell homes, devices or registers apart.
@@ -59,8 +60,11 @@ func (c *chooser) chooseSuspects() *suspects {
 		if c.taken[index] || s.names[index] == "" || bookkeeping || describesState(s.names[index]) {
 			continue
 		}
-		p := c.profile(index)
-		if p.filled == 0 || p.measured() || c.holdsTimes(index) || p.numeric() && len(numbers) == mostSuspects {
+		p := c.profiles[index]
+		if p == nil { // a few cells show what kind of column it is, and the evidence does the rest
+			p = profileOf(c.rows[:min(len(c.rows), fewRows)], index)
+		}
+		if p.filled == 0 || p.measured() || c.holdsTimes(index, p) || p.numeric() && len(numbers) == mostSuspects {
 			continue
 		}
 		next := suspect{index: index, valueIndex: c.valueBeside(index), used: used[index], text: !p.numeric()}
@@ -143,7 +147,7 @@ func sampledTime(nanos int64, oneIn uint64) bool {
 
 // sample notes the row that is being kept, if it is among the batch's samples.
 func (b *builder) sample(cells []string, nanos, end int64) {
-	inHead, inSpread := b.kept < headRows, sampledTime(nanos, spreadEvery)
+	inHead, inSpread := b.kept < headRows && !b.scan.watch.hasHead.Load(), sampledTime(nanos, spreadEvery)
 	if !inHead && !inSpread {
 		return
 	}
@@ -165,16 +169,19 @@ func (b *builder) sample(cells []string, nanos, end int64) {
 
 // watch gathers the samples of a file's batches, and judges them as they come.
 type watch struct {
-	schema *schema
-	samples
+	schema         *schema
+	hasHead        atomic.Bool // builders ask, from their own goroutines
+	headRows       int64
+	spread         []sampledRow
 	oneIn          uint64 // times that the spread keeps
 	maybeHousehold string
 }
 
 func (w *watch) add(batch samples) error {
-	if w.head == nil && batch.head != nil {
-		w.head = batch.head
-		if err := w.judge(w.head); err != nil {
+	if !w.hasHead.Load() && len(batch.head) > 0 {
+		w.hasHead.Store(true)
+		w.headRows = int64(len(batch.head))
+		if err := w.judge(batch.head); err != nil {
 			return err
 		}
 	}
@@ -194,7 +201,7 @@ func (w *watch) thinned(rows []sampledRow) []sampledRow {
 
 // finish judges a file of so many rows, unless the head was all of it.
 func (w *watch) finish(rows int64) error {
-	if len(w.spread) == 0 || int64(len(w.head)) == rows {
+	if len(w.spread) == 0 || w.headRows == rows {
 		return nil
 	}
 	return w.judge(w.spread)

@@ -51,6 +51,13 @@ func (s *scan) readText(magic string, text io.Reader) error {
 	if err != nil {
 		return err
 	}
+	if !ended {
+		done, err := s.opts.Budget.admitLargeFile(s.ctx)
+		if err != nil {
+			return err
+		}
+		defer done()
+	}
 	head := block[:n]
 	if bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
 		text = returnsToFeeds{text}
@@ -109,7 +116,7 @@ func (s *scan) sniff(head string, ended bool) (*textFormat, error) {
 
 // parseBlocks parses text on all cores, and gives take the batches in order.
 func (s *scan) parseBlocks(text io.Reader, format *textFormat, lineNumber int64, take func(*batch) error) error {
-	var parsing line
+	parsing := line{budget: s.opts.Budget}
 	defer parsing.abandon()
 	parse := format.begin()
 	var rest []byte // the start of a record that the last block could not hold
@@ -130,6 +137,9 @@ func (s *scan) parseBlocks(text io.Reader, format *textFormat, lineNumber int64,
 			records = records[:format.cut(records)]
 			rest = append(rest[:0], block[len(records):]...)
 		}
+		if err := parsing.reserve(s.ctx, format.schema.textCost(len(records))); err != nil {
+			return err
+		}
 		job := func() func() error {
 			b := s.newBuilder(format.schema)
 			parse(b, records, last)
@@ -139,10 +149,7 @@ func (s *scan) parseBlocks(text io.Reader, format *textFormat, lineNumber int64,
 		}
 		switch {
 		case last || format.serial && records != "":
-			step := job() // here, which spares a small file any goroutine
-			if err = parsing.finish(); err == nil {
-				err = step()
-			}
+			err = parsing.runHere(job) // which spares a small file any goroutine
 		case records != "":
 			err = parsing.start(job)
 		default:

@@ -22,6 +22,7 @@ type words struct {
 	index  map[string]uint32
 	recent [128]recentWord // most columns hold a few short words, and this spares them the map
 	tidy   func(string) string
+	bytes  int // of the words that a pool has added
 }
 
 // recentWord knows a cell by its length and its two ends, which are all of one up to 16 bytes.
@@ -36,6 +37,7 @@ func (w *words) reset() {
 	}
 	clear(w.index)
 	clear(w.list)
+	w.bytes = 0
 	w.list, w.recent = append(w.list[:0], ""), [len(w.recent)]recentWord{}
 }
 

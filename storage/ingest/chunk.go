@@ -161,9 +161,10 @@ func unpack(household string, chunks []chunk) *timeline.Log {
 	rows := rowsIn(chunks)
 	log := &timeline.Log{
 		Household: household,
-		Time:      make([]int64, 0, rows), Offset: make([]timeline.Offset, 0, rows),
-		Channel: make([]uint16, 0, rows), Value: make([]uint32, 0, rows),
+		Time:      make([]int64, rows), Offset: make([]timeline.Offset, rows),
+		Channel: make([]uint16, rows), Value: make([]uint32, rows),
 	}
+	row := 0
 	var channels, values []uint32
 	var ranks int64 // passed so far; in nanoseconds, they let a higher rank's zone win a tie
 	for i, chunk := range chunks {
@@ -175,13 +176,20 @@ func unpack(household string, chunks []chunk) *timeline.Log {
 		log.NoteZone(zone, c.signed()+ranks)
 		channels, values = c.words(&log.Channels, channels), c.words(&log.Values, values)
 		hasEnds := c.number() == 1
-		var at, end timeline.Stamp
+		if hasEnds && log.End == nil {
+			log.End, log.EndOffset = make([]int64, rows), make([]timeline.Offset, rows)
+		}
+		var at timeline.Stamp
 		for range chunk.rows {
-			channel, value := channels[c.number()], values[c.number()]
-			if at = c.stamp(at); hasEnds {
-				end = c.stamp(at)
+			log.Channel[row] = uint16(channels[c.number()])
+			log.Value[row] = values[c.number()]
+			at = c.stamp(at)
+			log.Time[row], log.Offset[row] = at.Nanos, at.Offset
+			if hasEnds {
+				end := c.stamp(at)
+				log.End[row], log.EndOffset[row] = end.Nanos, end.Offset
 			}
-			log.AppendCoded(at, end, uint16(channel), value)
+			row++
 		}
 	}
 	return log

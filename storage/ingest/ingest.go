@@ -28,7 +28,7 @@ import (
 // Options say how to ingest. The zero value reads what is new, and adds it.
 type Options struct {
 	S3   bucket.S3Options // for s3:// locations
-	Read archive.Options  // Run sets its Progress
+	Read archive.Options  // Run sets its Progress and Budget
 
 	Overrides Overrides         // remembered for each household in the files
 	Zones     map[string]string // each household's own zone
@@ -48,10 +48,7 @@ type Options struct {
 	sortMemory int // for tests
 }
 
-// Memory and concurrency. With the collector's headroom these come to under 512 MB.
 const (
-	sortMemory       = 96 << 20
-	eventsInMemory   = 1_500_000 // of new rows, and again of stored ones; a larger household goes alone
 	parallelRequests = 128
 	parallelFiles    = 32
 )
@@ -171,7 +168,9 @@ func (j *job) read(parent context.Context) error {
 
 	// Many small files are read at once, to hide the wait for each. A large one fills its buffers.
 	const bytesPerSlot = 64 << 10
-	slots, most := semaphore.NewWeighted(parallelFiles), int64(parallelFiles/min(runtime.GOMAXPROCS(0), 2))
+	largeFiles := min(runtime.GOMAXPROCS(0), 2)
+	options.Budget = archive.NewBudget(readMemory, largeFiles)
+	slots, most := semaphore.NewWeighted(parallelFiles), int64(parallelFiles/largeFiles)
 	reports, faults := make([]*archive.Report, len(j.files)), make([]error, len(j.files))
 	reported := 0
 	group, ctx := errgroup.WithContext(parent)
@@ -201,7 +200,7 @@ func (j *job) read(parent context.Context) error {
 
 func (j *job) readFile(ctx context.Context, i int, options archive.Options) (archive.Report, error) {
 	f := j.files[i]
-	if err := j.findOldTail(ctx, f); err != nil {
+	if err := j.findOldTail(ctx, f, options); err != nil {
 		return archive.Report{}, err
 	}
 	report, err := archive.Scan(ctx, f.source(ctx), options, func(logs []*timeline.Log) error { return j.sort(i, logs) })
@@ -250,7 +249,7 @@ func (j *job) count(report archive.Report, fault error) {
 // write adds each household's rows to the store.
 func (j *job) write(parent context.Context) error {
 	advance := j.stage("storing", j.sorter.Size())
-	incoming, stored := semaphore.NewWeighted(eventsInMemory), semaphore.NewWeighted(eventsInMemory)
+	incoming, fetched, stored := newAllowance(incomingMemory), newAllowance(fetchedMemory), newAllowance(storedMemory)
 
 	// Lasting goroutines keep the deep stacks that encoding needs.
 	work := make(chan func() error)
@@ -270,14 +269,30 @@ func (j *job) write(parent context.Context) error {
 		if len(chunks) == 0 {
 			return nil
 		}
-		weight := min(int64(rowsIn(chunks)), eventsInMemory)
-		if err := incoming.Acquire(ctx, weight); err != nil {
+		size := int64(len(p.Data))
+		forRows := claim{allowance: incoming}
+		if err := forRows.set(ctx, storage.MemoryToAdd(int64(rowsIn(chunks)), size)); err != nil {
 			return err
 		}
+		household := p.Key
 		task := func() error {
-			defer incoming.Release(weight)
-			defer advance(int64(len(p.Data)))
-			return j.add(ctx, p.Key, chunks, stored)
+			forFetched, forStored := claim{allowance: fetched}, claim{allowance: stored}
+			defer forRows.release()
+			defer forFetched.release()
+			defer forStored.release()
+			defer advance(size)
+			addition, files, err := j.prepare(household, chunks)
+			clear(chunks) // which lets the packed rows go
+			if err != nil {
+				return j.record(household, files, storage.Added{}, err)
+			}
+			addition.ReserveFetch = func(bytes int64) error {
+				forStored.release() // of an earlier try; it must not be held while waiting
+				return forFetched.set(ctx, bytes)
+			}
+			addition.Reserve = func(bytes int64) error { return forStored.set(ctx, bytes) }
+			added, err := j.store.Add(ctx, addition)
+			return j.record(household, files, added, err)
 		}
 		select {
 		case work <- task:
@@ -294,13 +309,12 @@ func (j *job) write(parent context.Context) error {
 	return err
 }
 
-// add stores one household's rows, and returns an error only if the others would meet it too.
-func (j *job) add(ctx context.Context, household string, chunks []chunk, memory *semaphore.Weighted) error {
+// prepare unpacks a household's rows. It also returns the file of each of addition.Files.
+func (j *job) prepare(household string, chunks []chunk) (addition storage.Addition, files []*file, err error) {
 	if !j.Overrides.IsZero() {
 		j.noteChannels(chunks)
 	}
-	addition := storage.Addition{Replace: j.Replace, Remember: j.remembered(household), DryRun: j.DryRun}
-	var files []*file // beside addition.Files
+	addition = storage.Addition{Replace: j.Replace, Remember: j.remembered(household), DryRun: j.DryRun}
 	var wanted []chunk
 	for _, c := range chunks {
 		f := j.files[c.file]
@@ -319,23 +333,10 @@ func (j *job) add(ctx context.Context, household string, chunks []chunk, memory 
 	}
 	if rowsIn(wanted) > archive.MaxEvents {
 		err := fmt.Errorf("household %q has more than the limit of %d events", household, archive.MaxEvents)
-		return j.record(household, files, storage.Added{}, &storage.DataError{Err: err})
+		return addition, files, &storage.DataError{Err: err}
 	}
 	addition.Rows = unpack(household, wanted)
-
-	var held int64
-	defer func() { memory.Release(held) }()
-	addition.Reserve = func(events int64) error {
-		memory.Release(held)
-		held, events = 0, min(events, eventsInMemory)
-		err := memory.Acquire(ctx, events)
-		if err == nil {
-			held = events
-		}
-		return err
-	}
-	added, err := j.store.Add(ctx, addition)
-	return j.record(household, files, added, err)
+	return addition, files, nil
 }
 
 // noteChannels keeps enough names to tell of an override that fits no channel.

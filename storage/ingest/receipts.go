@@ -72,7 +72,7 @@ func receiptOfTail(tail *archive.Tail) storage.Receipt {
 
 // findOldTail sets f.oldTail if the file has gone on from where it ended when it was last read.
 // Receipts hold no rows, so it gets them by reading only that much of the file again.
-func (j *job) findOldTail(ctx context.Context, f *file) error {
+func (j *job) findOldTail(ctx context.Context, f *file, options archive.Options) error {
 	if !f.changed || f.record.Tail == "" || f.size <= f.record.Bytes {
 		return nil
 	}
@@ -84,7 +84,8 @@ func (j *job) findOldTail(ctx context.Context, f *file) error {
 			io.Closer
 		}{io.LimitReader(r, f.record.Bytes), r}, err
 	}}
-	report, err := archive.Scan(ctx, start, j.Read, func([]*timeline.Log) error { return nil })
+	options.Progress = nil
+	report, err := archive.Scan(ctx, start, options, func([]*timeline.Log) error { return nil })
 	if errors.As(err, new(*archive.ContentError)) {
 		return nil // it is another file under the same name
 	}
