@@ -95,6 +95,9 @@ func TestArchiveOfSeveralRowGroups(t *testing.T) {
 			t.Fatalf("row %d is %v, want %v", i, got.Event(i), log.Event(i))
 		}
 	}
+	if rows, uncompressed := Measure(data); rows != int64(log.Len()) || uncompressed < int64(len(data))/2 {
+		t.Errorf("%d bytes measure as %d rows in %d bytes", len(data), rows, uncompressed)
+	}
 	if len(data) > log.Len() {
 		t.Errorf("%d regular rows take %d bytes", log.Len(), len(data))
 	}

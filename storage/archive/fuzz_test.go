@@ -15,7 +15,10 @@ func fuzzReader(f *testing.F, seeds ...string) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		logs, report, err := read(t, "a", string(data), Options{})
+		if rows, uncompressed := Measure(data); rows < 0 || uncompressed < 0 {
+			t.Fatalf("it measures as %d rows in %d bytes", rows, uncompressed)
+		}
+		logs, report, err := read(t, "a", string(data), Options{HouseholdAssumed: true})
 		if err != nil {
 			if !errors.As(err, new(*ContentError)) {
 				t.Fatalf("%v is not a ContentError", err)

@@ -182,7 +182,8 @@ func (e evidence) couldNameHomes(column suspect) bool {
 	}
 	oneMeter := 2*e.evenSteps > e.rows
 	tangles := float64(e.partClashes) > e.expectedPartClashes()+float64(e.rows-e.parts)/10
-	return (!column.used || column.leads) && e.concurrent() && !oneMeter && !tangles
+	isTheReading := column.used || column.valueIndex >= 0 && e.clashes == e.rows-e.series // nothing else changes
+	return (column.leads || !isTheReading) && e.concurrent() && !oneMeter && !tangles
 }
 
 // finding is a suspect that divides series.

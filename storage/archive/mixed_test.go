@@ -144,6 +144,7 @@ func TestOtherColumnsLeaveOneHomeAlone(t *testing.T) {
 		"times cut to minutes":   {"seen:row,time:minute,kettle:watts,tv:watts", everyTenSeconds},
 		"both ends in a minute":  {"time:minute,sensor:door,action", doorRows(1, 500)},
 		"the value in two words": {"time:minute,sensor:door,value,action", doorRows(1, 500)},
+		"a thermostat's action":  {"time,sensor:hall,state:heat,action", doorRows(1, 50)},
 		"what each sensor is":    {"time,sensor:code,maker:word,value", doorRows(4, 100)},
 	} {
 		t.Run(name, func(t *testing.T) {

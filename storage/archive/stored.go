@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/hearth/hearth/kernels/timeline"
@@ -40,14 +40,26 @@ func isArchive(file parquetFile) (bool, error) {
 // Measure returns an archive's rows and its bytes when uncompressed, or zeros if it is damaged.
 // Regular readings pack too well for its size to say either.
 func Measure(data []byte) (rows, uncompressed int64) {
-	file, err := openParquet(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
+	const trailer = 8 // the footer's length, and the magic
+	end := int64(len(data)) - trailer
+	if end < 0 {
 		return 0, 0
 	}
-	for _, group := range file.Metadata().RowGroups {
+	start := max(0, end-int64(binary.LittleEndian.Uint32(data[end:])))
+	// These fields of format.FileMetaData take a fraction of the time that opening the file does.
+	var footer struct {
+		NumRows   int64 `thrift:"3,required"`
+		RowGroups []struct {
+			TotalByteSize int64 `thrift:"2,required"`
+		} `thrift:"4,required"`
+	}
+	if thrift.Unmarshal(new(thrift.CompactProtocol), data[start:end], &footer) != nil {
+		return 0, 0
+	}
+	for _, group := range footer.RowGroups {
 		uncompressed += min(max(group.TotalByteSize, 0), archiveChunks*maxParquetPage)
 	}
-	return min(max(file.NumRows(), 0), MaxEvents), uncompressed
+	return min(max(footer.NumRows, 0), MaxEvents), uncompressed
 }
 
 // keepsAll reports whether an archive's footer shows that no row will be rejected.
