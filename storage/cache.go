@@ -16,7 +16,7 @@ import (
 // one Parquet file. Any cache is true of the versions that it lists, so writers need no order.
 
 // cacheSchema changes when files come to be read differently, which voids the caches.
-const cacheSchema = 1
+const cacheSchema = 2
 
 type cacheIndex struct {
 	Schema int    `json:"schema"`

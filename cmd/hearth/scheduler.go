@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/hearth/hearth/jobs"
-	"github.com/hearth/hearth/jobs/analysis"
 	"github.com/hearth/hearth/jobs/export"
 	"github.com/hearth/hearth/storage"
 	"github.com/hearth/hearth/storage/bucket"
 	"github.com/hearth/hearth/storage/ingest"
+	"github.com/hearth/hearth/storage/zones"
 )
 
 type schedulerCmd struct {
@@ -54,7 +54,7 @@ type schedulerFlags struct {
 
 // scheduling checks the flags, and returns the scheduler's role.
 func (f schedulerFlags) scheduling(s3 bucket.S3Options) (role, error) {
-	zone, err := analysis.LoadZone(f.CronZone)
+	zone, err := zones.Load(f.CronZone)
 	if err != nil {
 		return nil, usagef("--cron-zone: %w", err)
 	}
@@ -98,7 +98,8 @@ func (f schedulerFlags) ingestSources(ctx context.Context, store *storage.Store,
 	}
 	defer spareCollector(ingestMemory, 100)()
 	result, err := ingest.Run(ctx, store, f.Source, ingest.Options{S3: s3, Read: read, AllowEmpty: true})
-	slog.Info("ingested", "files", result.Files, "households", result.Changed, "events", result.New, "rejected", result.Rows.Rejected)
+	slog.Info("ingested", "files", result.Files, "households", result.Changed, "events", result.New, "rejected", result.Rows.Rejected,
+		"corrected", result.Corrected, "gone", result.Gone, "gone_from", result.GoneFrom)
 	if errors.As(err, new(*ingest.PartialError)) && !errors.As(err, new(*bucket.Error)) {
 		return jobs.Final(err)
 	}

@@ -193,9 +193,8 @@ func (s *S3) Purge(ctx context.Context, keyOrFolder string, keepCurrent bool) (r
 		current := info.IsLatest || !options.WithVersions
 		if isFolder(keyOrFolder) || info.Key == s.prefix+keyOrFolder && (!keepCurrent || !current) {
 			doomed = append(doomed, info)
-			return true
 		}
-		return info.Key == s.prefix+keyOrFolder // longer keys come after it
+		return true // not every server lists in order, so longer keys may come first
 	}
 	err = s.list(ctx, keyOrFolder, options, collect)
 	if minio.ToErrorResponse(err).StatusCode == http.StatusNotImplemented { // a server without versions

@@ -2,7 +2,10 @@ package bucket_test
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -87,5 +90,27 @@ func TestOpenNamesTheSettingAtFault(t *testing.T) {
 	}
 	if err == nil || errors.Is(err, bucket.ErrNotFound) || !strings.Contains(err.Error(), "create the bucket") {
 		t.Errorf("reading from a missing bucket: %v", err)
+	}
+}
+
+func TestPurgeFindsAKeyThatIsListedAfterLongerOnes(t *testing.T) {
+	var deleted []string
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodDelete {
+			deleted = append(deleted, storetest.Describe(r))
+			w.WriteHeader(http.StatusNoContent)
+			return
+		}
+		fmt.Fprint(w, `<ListVersionsResult>
+			<Version><Key>p/cache/h10</Key><VersionId>1</VersionId><IsLatest>true</IsLatest></Version>
+			<Version><Key>p/cache/h1</Key><VersionId>2</VersionId><IsLatest>true</IsLatest></Version>
+		</ListVersionsResult>`)
+	}))
+	defer server.Close()
+	unordered := storetest.FakeS3(t)
+	unordered.Endpoint = server.URL
+	removed, err := unordered.Bucket(t, "p").Purge(t.Context(), "cache/h1", false)
+	if err != nil || removed != 1 || !slices.Equal(deleted, []string{"DELETE p/cache/h1"}) {
+		t.Errorf("removed %d with %q: %v", removed, deleted, err)
 	}
 }

@@ -116,10 +116,11 @@ func (j *job) find(ctx context.Context, location string) (*place, error) {
 func (j *job) eventFiles(ctx context.Context, p *place) (objects []bucket.Object, err error) {
 	inStore := j.inStore(p.location)
 	var outputs Outputs
-	for object, err := range p.bucket.List(ctx, "") {
-		if err != nil {
-			return nil, err
-		}
+	all, err := bucket.ListSorted(ctx, p.bucket, "")
+	if err != nil {
+		return nil, err
+	}
+	for _, object := range all {
 		if object.Size == 0 || inStore(object.Key) {
 			continue
 		}
