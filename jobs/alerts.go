@@ -97,7 +97,7 @@ func (m *memo) after(t task, found *findings) memo {
 	for _, n := range found.news {
 		age := now.Sub(n.Date.Time(time.UTC))
 		alert := newAlert(t, n.Key, n.Kind, n.Channel, n.Date, n.Text)
-		own := !partOfWholeHome(n, found.news)
+		own := !n.Shared
 		// A day whose events stop before the evening may only be half delivered. The next run will know.
 		if whole := timeline.WallOf(last) >= n.Date.Midnight()+evening; n.Kind == kindQuiet && whole && age < newsFor+day {
 			offer(alert, own && n.Date >= m.Summary.To-1) // earlier days have been judged before
@@ -116,15 +116,6 @@ func (m *memo) after(t task, found *findings) memo {
 		return !current[told.ID] && told.Shard == nil && now.Sub(told.Date.Time(time.UTC)) > changeNewsFor
 	})
 	return next
-}
-
-// partOfWholeHome reports whether a channel's news is also the whole home's, which is told in place
-// of one alert for each sensor.
-func partOfWholeHome(n routine.Alert, news []routine.Alert) bool {
-	return n.Channel != routine.WholeHome && slices.ContainsFunc(news, func(whole routine.Alert) bool {
-		apart := max(whole.Date-n.Date, n.Date-whole.Date)
-		return whole.Channel == routine.WholeHome && whole.Kind == n.Kind && (apart == 0 || n.Kind != kindQuiet && apart <= 7)
-	})
 }
 
 // usualWait is the longest wait but one, so that a single outage does not hide the next.

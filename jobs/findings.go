@@ -16,6 +16,7 @@ type findings struct {
 	summary   storage.Summary
 	staleAt   time.Time
 	memory    routine.Memory
+	routines  *routine.Result // nil unless that analysis was chosen
 	news      []routine.Alert
 
 	usualSilence   time.Duration
@@ -29,7 +30,7 @@ func analyse(log *timeline.Log, stored timeline.Settings, settings analysis.Sett
 	if err != nil {
 		return nil, err
 	}
-	artifacts, err := analysis.Mine(home, settings, now)
+	artifacts, err := analysis.MineAfter(&memory, home, settings, now)
 	if err != nil {
 		return nil, err
 	}
@@ -43,8 +44,7 @@ func analyse(log *timeline.Log, stored timeline.Settings, settings analysis.Sett
 	}
 	for _, artifact := range artifacts {
 		if routines, ok := artifact.Result.(*routine.Result); ok {
-			found.memory = routines.KeepIDs(memory)
-			found.news = routines.Alerts()
+			found.routines, found.news = routines, routines.Alerts()
 		}
 		name := string(artifact.Analysis)
 		if found.documents[name], err = artifact.MarshalJSON(); err != nil {

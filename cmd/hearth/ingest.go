@@ -17,6 +17,7 @@ import (
 	"github.com/hearth/hearth/storage"
 	"github.com/hearth/hearth/storage/archive"
 	"github.com/hearth/hearth/storage/ingest"
+	"github.com/hearth/hearth/storage/zones"
 )
 
 type ingestCmd struct {
@@ -112,7 +113,7 @@ func (c *ingestCmd) ingestOptions() (ingest.Options, error) {
 	}
 	defer table.Close()
 	options.Zones, err = ingest.ReadZones(c.Zones, table, func(zone string) error {
-		_, err := analysis.LoadZone(zone)
+		_, err := zones.Load(zone)
 		return err
 	})
 	return options, err

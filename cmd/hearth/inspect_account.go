@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -24,15 +26,24 @@ type householdAccount struct {
 }
 
 type channelAccount struct {
-	Channel       string        `json:"channel"`
-	Kind          timeline.Kind `json:"kind"`
-	Threshold     *float64      `json:"threshold,omitempty"`
-	Rows          int           `json:"rows"`
-	Uses          int           `json:"uses"`
-	MedianSeconds float64       `json:"median_seconds,omitempty"` // of the uses that have an end
-	DaysWithData  int           `json:"days_with_data"`
+	Channel   string        `json:"channel"`
+	Kind      timeline.Kind `json:"kind"`
+	Threshold *float64      `json:"threshold,omitempty"`
+	Automatic bool          `json:"automatic,omitempty"`
+	*meterAccount
+	Rows          int     `json:"rows"`
+	Uses          int     `json:"uses"`
+	MedianSeconds float64 `json:"median_seconds,omitempty"` // of the uses that have an end
+	DaysWithData  int     `json:"days_with_data"`
 	// Gaps are the dates without data, within those that the household has.
 	Gaps []timeline.Dates `json:"gaps"`
+}
+
+// meterAccount lets a user check a meter against a bill.
+type meterAccount struct {
+	Total           float64 `json:"total"`
+	Unit            string  `json:"unit"`
+	IntervalSeconds float64 `json:"interval_seconds"`
 }
 
 func (c *inspectCmd) account(log *timeline.Log, home *timeline.Home) householdAccount {
@@ -60,6 +71,10 @@ func accountOfChannel(c *timeline.Channel, heard timeline.Dates) channelAccount 
 	a := channelAccount{Channel: c.Name, Kind: c.Kind, Rows: c.Rows, Uses: len(c.Uses), Gaps: []timeline.Dates{}}
 	if c.Kind == timeline.Level {
 		a.Threshold = new(c.Threshold)
+	}
+	if a.Automatic = c.Automatic; c.Meter != nil {
+		// Adding up leaves errors in the last digits.
+		a.meterAccount = &meterAccount{math.Round(c.Meter.Total*1e6) / 1e6, c.Meter.Unit, c.Meter.Interval.Seconds()}
 	}
 	var lengths []time.Duration
 	for _, use := range c.Uses {
@@ -105,7 +120,24 @@ func (h householdAccount) String() string {
 			humanize.Comma(int64(c.Rows)), humanize.Comma(int64(c.Uses)), median, c.DaysWithData, inspectedGaps(c.Gaps))
 	}
 	_ = table.Flush() // to memory
+	for _, c := range h.Channels {
+		b.WriteString(c.notes())
+	}
 	return b.String()
+}
+
+// notes says what the table has no room for.
+func (c channelAccount) notes() (lines string) {
+	name := inspectedName(c.Channel)
+	if m := c.meterAccount; m != nil {
+		interval := strings.TrimSpace(humanize.RelTime(time.Time{}, time.Time{}.Add(time.Duration(m.IntervalSeconds*float64(time.Second))), "", ""))
+		unit := cmp.Or(m.Unit, "(its name has no unit)")
+		lines += fmt.Sprintf("  %s adds up to %s %s, with readings %s apart.\n", name, humanize.CommafWithDigits(m.Total, 3), unit, interval)
+	}
+	if c.Automatic {
+		lines += fmt.Sprintf("  %s is automatic, so it has no routines and is no part of the whole home.\n", name)
+	}
+	return lines
 }
 
 func inspectedName(name string) string { return strings.Join(strings.Fields(name), " ") }

@@ -23,6 +23,7 @@ type commands struct {
 
 	Mine    mineCmd    `cmd:"" group:"On files" help:"Analyse event files here and now, with no store or queue."`
 	Inspect inspectCmd `cmd:"" group:"On files" help:"Say how event files are read."`
+	Replay  replayCmd  `cmd:"" group:"On files" help:"Play event files night by night, as the nightly run would have seen them."`
 	Predict predictCmd `cmd:"" group:"On files" help:"Say what is likely in a situation."`
 	Synth   synthCmd   `cmd:"" group:"On files" help:"Generate households with planted routines."`
 	Eval    evalCmd    `cmd:"" group:"On files" help:"Compare methods as the papers do."`

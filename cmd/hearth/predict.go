@@ -16,6 +16,7 @@ import (
 	"github.com/hearth/hearth/kernels/situation"
 	"github.com/hearth/hearth/kernels/timeline"
 	"github.com/hearth/hearth/storage/bucket"
+	"github.com/hearth/hearth/storage/zones"
 )
 
 type predictCmd struct {
@@ -79,7 +80,7 @@ func (c *predictCmd) Run(ctx context.Context) error {
 	if result.Reason != "" {
 		return fmt.Errorf("household %q has no situations: %s", artifact.Household, result.Reason)
 	}
-	zone, err := analysis.LoadZone(artifact.Timezone)
+	zone, err := zones.Load(artifact.Timezone)
 	if err != nil {
 		return err
 	}

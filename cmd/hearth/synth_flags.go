@@ -16,6 +16,7 @@ import (
 	"github.com/hearth/hearth/kernels/synth/like"
 	"github.com/hearth/hearth/kernels/timeline"
 	"github.com/hearth/hearth/storage/generated"
+	"github.com/hearth/hearth/storage/zones"
 )
 
 // synthFlags describe a generated fleet.
@@ -73,7 +74,7 @@ func (f *synthFlags) fleet(ctx context.Context, call *kong.Context) (fleet synth
 		return fleet, usageError{err}
 	}
 	if fleet.columns.Timezone = f.Reading.Timezone != ""; fleet.columns.Timezone {
-		if homes.Zone, err = analysis.LoadZone(f.Reading.Timezone); err != nil {
+		if homes.Zone, err = zones.Load(f.Reading.Timezone); err != nil {
 			return fleet, err
 		}
 	}

@@ -44,17 +44,29 @@ type Tuning struct {
 }
 
 var analyses = []entry{
-	define(Routines, routine.Version, routine.Mine, func(t Tuning) routine.Settings { return t.Routines }),
+	{
+		name: Routines, version: routine.Version, mine: mineRoutines,
+		validate: func(t Tuning) error { return t.Routines.Validate() },
+		empty:    func() Result { return new(routine.Result) },
+	},
 	define(Activities, activity.Version, activity.Mine, func(t Tuning) activity.Settings { return t.Activities }),
 	define(Rules, rule.Version, rule.Mine, func(t Tuning) rule.Settings { return t.Rules }),
 	define(Situations, situation.Version, situation.Mine, func(t Tuning) situation.Settings { return t.Situations }),
+}
+
+// Memory is what one night's analyses hand to the next, so that their results hold still.
+type Memory = routine.Memory
+
+func mineRoutines(home *timeline.Home, window timeline.Window, t Tuning, memory *Memory) (result Result, err error) {
+	result, *memory, err = routine.MineAfter(*memory, home, window, t.Routines)
+	return result, err
 }
 
 type entry struct {
 	name     Name
 	version  int
 	validate func(Tuning) error
-	mine     func(*timeline.Home, timeline.Window, Tuning) (Result, error)
+	mine     func(*timeline.Home, timeline.Window, Tuning, *Memory) (Result, error)
 	empty    func() Result
 }
 
@@ -66,7 +78,7 @@ func define[S interface{ Validate() error }, R any, P interface {
 		name:     name,
 		version:  version,
 		validate: func(t Tuning) error { return own(t).Validate() },
-		mine: func(home *timeline.Home, window timeline.Window, t Tuning) (Result, error) {
+		mine: func(home *timeline.Home, window timeline.Window, t Tuning, _ *Memory) (Result, error) {
 			return mine(home, window, own(t))
 		},
 		empty: func() Result { return P(new(R)) },

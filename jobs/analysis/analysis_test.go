@@ -14,6 +14,7 @@ import (
 
 	"github.com/hearth/hearth/kernels/synth"
 	"github.com/hearth/hearth/kernels/timeline"
+	"github.com/hearth/hearth/storage/zones"
 )
 
 var longAfter = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -102,7 +103,7 @@ func TestWhichZoneWins(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"Local", "Mars/Olympus", "../../etc/passwd"} {
-		if _, err := LoadZone(name); err == nil {
+		if _, err := zones.Load(name); err == nil {
 			t.Errorf("%s is taken for a zone", name)
 		}
 	}

@@ -1,10 +1,9 @@
 package analysis
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"sync"
+	"slices"
 
 	"github.com/hearth/hearth/kernels/timeline"
 )
@@ -46,25 +45,12 @@ func (a *Artifact) MarshalJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The result's opening brace lands on the header's closing one, and becomes the comma.
-	seam, draft := len(head)-1, drafts.Get().(*[]byte)
-	defer drafts.Put(draft)
-	if *draft, err = appendResult(append((*draft)[:0], head[:seam]...), a.Result); err != nil {
+	body, err := json.Marshal(a.Result)
+	if err != nil {
 		return nil, err
 	}
-	(*draft)[seam] = ','
-	return bytes.Clone(*draft), nil
-}
-
-// drafts spare each document the garbage of growing to its size.
-var drafts = sync.Pool{New: func() any { return new([]byte) }}
-
-func appendResult(b []byte, result Result) ([]byte, error) {
-	if fast, ok := result.(interface{ AppendJSON([]byte) ([]byte, error) }); ok {
-		return fast.AppendJSON(b)
-	}
-	body, err := json.Marshal(result)
-	return append(b, body...), err
+	// The header's closing brace and the result's opening one give way to a comma.
+	return slices.Concat(head[:len(head)-1], []byte{','}, body[1:]), nil
 }
 
 // UnmarshalJSON reads a stored artifact.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hearth/hearth/kernels/timeline"
+	"github.com/hearth/hearth/storage/zones"
 )
 
 // Resolve applies zones, kinds and thresholds to a log. What is stored for the household wins
@@ -16,32 +17,54 @@ func Resolve(log *timeline.Log, given, stored timeline.Settings) (*timeline.Home
 	if !stored.IsZero() {
 		s = overlay(given, stored)
 	}
-	var zone *time.Location
-	var err error
-	name := cmp.Or(stored.Timezone, log.Zone, given.Timezone)
-	if name == "" {
-		zone = timeline.CarriedZone(log)
-	} else if zone, err = LoadZone(name); err != nil {
+	zone, written, err := zonesOf(log, given, stored)
+	if err != nil {
 		return nil, err
-	}
-	written := cmp.Or(zone, time.UTC)
-	if s.InputTimezone != "" {
-		if written, err = LoadZone(s.InputTimezone); err != nil {
-			return nil, err
-		}
 	}
 	home := timeline.Resolve(log, cmp.Or(zone, written), written, s)
 	home.ZoneAssumed = zone == nil && written == time.UTC
 	return home, nil
 }
 
+// zonesOf returns the household's zone, or nil if nothing says what it is, and the zone of times
+// that were written without an offset.
+func zonesOf(log *timeline.Log, given, stored timeline.Settings) (zone, written *time.Location, err error) {
+	if name := cmp.Or(stored.Timezone, log.Zone, given.Timezone); name == "" {
+		zone = timeline.CarriedZone(log)
+	} else if zone, err = zones.Load(name); err != nil {
+		return nil, nil, err
+	}
+	written = cmp.Or(zone, time.UTC)
+	if name := cmp.Or(stored.InputTimezone, given.InputTimezone); name != "" {
+		written, err = zones.Load(name)
+	}
+	return zone, written, err
+}
+
+// History returns a log's rows in time order, and the zone in which its days are cut.
+func History(log *timeline.Log, given timeline.Settings) (*timeline.History, *time.Location, error) {
+	zone, written, err := zonesOf(log, given, timeline.Settings{})
+	if err != nil {
+		return nil, nil, err
+	}
+	return timeline.NewHistory(log, written), cmp.Or(zone, written), nil
+}
+
+// CoveredDays returns how many days an artifact covers at most.
+func (s Settings) CoveredDays() int { return cmp.Or(s.Days, defaultDays) }
+
 // Window returns the days that the settings cover in a home as of now.
 func (s Settings) Window(home *timeline.Home, now time.Time) timeline.Window {
-	return home.Window(cmp.Or(s.Days, defaultDays), cmp.Or(s.Until, math.MaxInt32), now)
+	return home.Window(s.CoveredDays(), cmp.Or(s.Until, math.MaxInt32), now)
 }
 
 // Mine runs the chosen analyses on a home as of now, and returns an artifact for each.
 func Mine(home *timeline.Home, s Settings, now time.Time) ([]*Artifact, error) {
+	return MineAfter(new(Memory), home, s, now)
+}
+
+// MineAfter is Mine for a home that has been mined before. It replaces the memory with tonight's.
+func MineAfter(memory *Memory, home *timeline.Home, s Settings, now time.Time) ([]*Artifact, error) {
 	window := s.Window(home, now)
 	header := Header{
 		Schema: Schema, Household: home.Name, Timezone: home.Zone.String(),
@@ -59,7 +82,7 @@ func Mine(home *timeline.Home, s Settings, now time.Time) ([]*Artifact, error) {
 		if err != nil {
 			return nil, err
 		}
-		result, err := a.mine(home, window, s.Tuning)
+		result, err := a.mine(home, window, s.Tuning, memory)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hearth/hearth/kernels/timeline"
+	"github.com/hearth/hearth/storage/zones"
 )
 
 // defaultDays is half a year in whole weeks, so that no weekday is favoured.
@@ -87,7 +88,7 @@ func (s Settings) Validate() error {
 // ValidateReading reports the first zone, kind or threshold that cannot be used, by its flag.
 func ValidateReading(s timeline.Settings) error {
 	for _, zone := range [][2]string{{"--timezone", s.Timezone}, {"--input-timezone", s.InputTimezone}} {
-		if _, err := LoadZone(zone[1]); err != nil && zone[1] != "" {
+		if _, err := zones.Load(zone[1]); err != nil && zone[1] != "" {
 			return fmt.Errorf("%s: %w", zone[0], err)
 		}
 	}

@@ -19,10 +19,20 @@ func squaredDistancesAVX2(dst []float32, x []float32, point []float32)
 //go:noescape
 func dotsAVX2(dst []float32, x []float32, weights []float32)
 
-// sqrtAVX2 is sqrtGo for whole vectors.
+// runningSquaresAVX2 is runningSquaresGo for whole vectors.
 //
 //go:noescape
-func sqrtAVX2(x []float32)
+func runningSquaresAVX2(dst []float32, x []float32, order []int32, stride int)
+
+// scaleAndCapAVX2 is scaleAndCapGo for whole vectors.
+//
+//go:noescape
+func scaleAndCapAVX2(x []float32, scale float32, limit float32)
+
+// saturateAVX2 is saturateGo for whole vectors.
+//
+//go:noescape
+func saturateAVX2(x []float32, half float32)
 
 // leastAVX2 is leastGo for whole vectors.
 //

@@ -486,21 +486,152 @@ rows1Done:
 	VZEROUPPER
 	RET
 
-// func sqrtAVX2(x []float32)
+// func runningSquaresAVX2(dst []float32, x []float32, order []int32, stride int)
 // Requires: AVX
-TEXT ·sqrtAVX2(SB), NOSPLIT, $0-24
-	MOVQ   x_base+0(FP), AX
-	MOVQ   x_len+8(FP), CX
-	SHLQ   $0x02, CX
+TEXT ·runningSquaresAVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ order_base+48(FP), DX
+	MOVQ order_len+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ stride+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ SI, DI
+
+block4:
+	CMPQ   DI, $0x00000080
+	JL     block4Done
 	VXORPS Y0, Y0, Y0
-	XORQ   DX, DX
-	JMP    vectorsTest
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R8, R8
+	JMP    block4StepsTest
+
+block4Steps:
+	MOVLQSX (DX)(R8*1), R9
+	IMULQ   SI, R9
+	VMOVUPS (AX)(R8*8), Y4
+	VADDPS  (CX)(R9*1), Y0, Y0
+	VMULPS  Y0, Y0, Y5
+	VADDPS  Y5, Y4, Y4
+	VADDPS  32(CX)(R9*1), Y1, Y1
+	VMULPS  Y1, Y1, Y5
+	VADDPS  Y5, Y4, Y4
+	VADDPS  64(CX)(R9*1), Y2, Y2
+	VMULPS  Y2, Y2, Y5
+	VADDPS  Y5, Y4, Y4
+	VADDPS  96(CX)(R9*1), Y3, Y3
+	VMULPS  Y3, Y3, Y5
+	VADDPS  Y5, Y4, Y4
+	VMOVUPS Y4, (AX)(R8*8)
+	ADDQ    $0x04, R8
+
+block4StepsTest:
+	CMPQ R8, BX
+	JL   block4Steps
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000080, DI
+	JMP  block4
+
+block4Done:
+block2:
+	CMPQ   DI, $0x00000040
+	JL     block2Done
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	XORQ   R8, R8
+	JMP    block2StepsTest
+
+block2Steps:
+	MOVLQSX (DX)(R8*1), R9
+	IMULQ   SI, R9
+	VMOVUPS (AX)(R8*8), Y2
+	VADDPS  (CX)(R9*1), Y0, Y0
+	VMULPS  Y0, Y0, Y3
+	VADDPS  Y3, Y2, Y2
+	VADDPS  32(CX)(R9*1), Y1, Y1
+	VMULPS  Y1, Y1, Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (AX)(R8*8)
+	ADDQ    $0x04, R8
+
+block2StepsTest:
+	CMPQ R8, BX
+	JL   block2Steps
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000040, DI
+	JMP  block2
+
+block2Done:
+block1:
+	CMPQ   DI, $0x00000020
+	JL     block1Done
+	VXORPS Y0, Y0, Y0
+	XORQ   R8, R8
+	JMP    block1StepsTest
+
+block1Steps:
+	MOVLQSX (DX)(R8*1), R9
+	IMULQ   SI, R9
+	VMOVUPS (AX)(R8*8), Y1
+	VADDPS  (CX)(R9*1), Y0, Y0
+	VMULPS  Y0, Y0, Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y1, (AX)(R8*8)
+	ADDQ    $0x04, R8
+
+block1StepsTest:
+	CMPQ R8, BX
+	JL   block1Steps
+	ADDQ $0x00000020, CX
+	SUBQ $0x00000020, DI
+	JMP  block1
+
+block1Done:
+	VZEROUPPER
+	RET
+
+// func scaleAndCapAVX2(x []float32, scale float32, limit float32)
+// Requires: AVX
+TEXT ·scaleAndCapAVX2(SB), NOSPLIT, $0-32
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	SHLQ         $0x02, CX
+	VBROADCASTSS scale+24(FP), Y0
+	VBROADCASTSS limit+28(FP), Y1
+	XORQ         DX, DX
+	JMP          vectorsTest
 
 vectors:
-	VMOVUPS (AX)(DX*1), Y1
-	VMAXPS  Y0, Y1, Y1
-	VSQRTPS Y1, Y1
-	VMOVUPS Y1, (AX)(DX*1)
+	VMULPS  (AX)(DX*1), Y0, Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS Y2, (AX)(DX*1)
+	ADDQ    $0x20, DX
+
+vectorsTest:
+	CMPQ DX, CX
+	JL   vectors
+	VZEROUPPER
+	RET
+
+// func saturateAVX2(x []float32, half float32)
+// Requires: AVX
+TEXT ·saturateAVX2(SB), NOSPLIT, $0-28
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	SHLQ         $0x02, CX
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS half+24(FP), Y1
+	XORQ         DX, DX
+	JMP          vectorsTest
+
+vectors:
+	VMOVUPS (AX)(DX*1), Y2
+	VMAXPS  Y0, Y2, Y2
+	VADDPS  Y1, Y2, Y3
+	VDIVPS  Y3, Y2, Y2
+	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $0x20, DX
 
 vectorsTest:

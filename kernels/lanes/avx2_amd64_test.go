@@ -16,6 +16,8 @@ import (
 type operands struct {
 	memory              []float32
 	x, byLane, byRow    []float32
+	byStep              []float32
+	order               []int32
 	labels, labelMemory []int32
 	at, step            int
 }
@@ -23,7 +25,7 @@ type operands struct {
 func newOperands(seed uint64, rows, vectors int, awkward bool) *operands {
 	random := rand.New(rand.NewPCG(seed, 0))
 	stride := vectors * Width
-	o := &operands{memory: make([]float32, rows*stride+stride+rows+5*Width), labelMemory: make([]int32, stride+2*Width)}
+	o := &operands{memory: make([]float32, rows*stride+stride+rows+rows*Width+6*Width), labelMemory: make([]int32, stride+2*Width)}
 	specials := []float32{0, float32(math.Copysign(0, -1)), 1e-42, math.MaxFloat32, float32(math.Inf(1)), float32(math.NaN())}
 	for i := range o.memory {
 		if o.memory[i] = float32(random.NormFloat64()); awkward && random.IntN(50) == 0 {
@@ -38,6 +40,10 @@ func newOperands(seed uint64, rows, vectors int, awkward bool) *operands {
 		return part
 	}
 	o.x, o.byLane, o.byRow, o.labels = take(rows*stride), take(stride), take(rows), o.labelMemory[Width:][:stride]
+	o.byStep = take(rows * Width)
+	for _, row := range random.Perm(rows) {
+		o.order = append(o.order, int32(row))
+	}
 	o.at, o.step = random.IntN(rows)*stride, random.IntN(rows)*stride
 	return o
 }
@@ -59,7 +65,11 @@ var pairs = []struct {
 	{"dots",
 		func(o *operands) { dotsGo(o.byRow, o.x, o.byLane) },
 		func(o *operands) { dotsAVX2(o.byRow, o.x, o.byLane) }},
-	{"sqrt", func(o *operands) { sqrtGo(o.x) }, func(o *operands) { sqrtAVX2(o.x) }},
+	{"running-squares",
+		func(o *operands) { runningSquaresGo(o.byStep, o.x, o.order, len(o.byLane)) },
+		func(o *operands) { runningSquaresAVX2(o.byStep, o.x, o.order, len(o.byLane)) }},
+	{"cap", func(o *operands) { scaleAndCapGo(o.x, 1.5, 0.7) }, func(o *operands) { scaleAndCapAVX2(o.x, 1.5, 0.7) }},
+	{"saturate", func(o *operands) { saturateGo(o.x, 0.7) }, func(o *operands) { saturateAVX2(o.x, 0.7) }},
 	{"least",
 		func(o *operands) { leastGo(o.byLane, o.labels, o.x) },
 		func(o *operands) { leastAVX2(o.byLane, o.labels, o.x) }},

@@ -30,11 +30,27 @@ func dots(dst, x, weights []float32) {
 	}
 }
 
-func sqrt(x []float32) {
+func runningSquares(dst, x []float32, order []int32, stride int) {
 	if cpu.X86.HasAVX2 {
-		sqrtAVX2(x)
+		runningSquaresAVX2(dst, x, order, stride)
 	} else {
-		sqrtGo(x)
+		runningSquaresGo(dst, x, order, stride)
+	}
+}
+
+func scaleAndCap(x []float32, scale, limit float32) {
+	if cpu.X86.HasAVX2 {
+		scaleAndCapAVX2(x, scale, limit)
+	} else {
+		scaleAndCapGo(x, scale, limit)
+	}
+}
+
+func saturate(x []float32, half float32) {
+	if cpu.X86.HasAVX2 {
+		saturateAVX2(x, half)
+	} else {
+		saturateGo(x, half)
 	}
 }
 

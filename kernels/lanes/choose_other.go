@@ -10,6 +10,12 @@ func squaredDistances(dst, x, point []float32) { squaredDistancesGo(dst, x, poin
 
 func dots(dst, x, weights []float32) { dotsGo(dst, x, weights) }
 
-func sqrt(x []float32) { sqrtGo(x) }
+func runningSquares(dst, x []float32, order []int32, stride int) {
+	runningSquaresGo(dst, x, order, stride)
+}
+
+func scaleAndCap(x []float32, scale, limit float32) { scaleAndCapGo(x, scale, limit) }
+
+func saturate(x []float32, half float32) { saturateGo(x, half) }
 
 func least(values []float32, rows []int32, x []float32) { leastGo(values, rows, x) }

@@ -1,5 +1,7 @@
 package lanes
 
+import "slices"
+
 //go:generate go run -C generator . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg lanes
 
 // Filter sets dst to a circular convolution of src, keeping every skip-th sample:
@@ -40,6 +42,50 @@ func WeightedSum(dst []float32, x Matrix, weights []float32) {
 	weigh(dst[:x.Stride], x.whole(), weights[:x.Rows], 0, x.Stride, false)
 }
 
+// AddWeightedSum is WeightedSum that adds to dst.
+func AddWeightedSum(dst []float32, x Matrix, weights []float32) {
+	weigh(dst[:x.Stride], x.whole(), weights[:x.Rows], 0, x.Stride, true)
+}
+
+// RemoveMeans takes from each signal of x the mean of its group. groups has a row for each, with a 1
+// in the lanes of its signals, as OneHot makes.
+func RemoveMeans(x, groups Matrix) {
+	var buffer [2 * Width]float32
+	both := slices.Grow(buffer[:0], 2*groups.Rows)[:2*groups.Rows]
+	sizes, means := both[:groups.Rows], both[groups.Rows:]
+	for g := range sizes {
+		Dots(sizes[g:], groups.Slice(g, g+1), groups.Row(g))
+	}
+	for r := range x.Rows {
+		Dots(means, groups, x.Row(r))
+		for g, size := range sizes {
+			means[g] /= -max(size, 1)
+		}
+		AddWeightedSum(x.Row(r), groups, means)
+	}
+}
+
+// RunningSquares adds up the rows of x in the given order. After the i-th it sets row i of dst, which
+// is one vector wide, to values whose sum is the squared length of the total so far.
+func RunningSquares(dst, x Matrix, order []int32) {
+	if dst.Stride != Width || dst.Rows != len(order) {
+		panic("lanes: running squares need one vector for each step")
+	}
+	for _, row := range order {
+		if uint(row) >= uint(x.Rows) {
+			panic("lanes: no such row")
+		}
+	}
+	clear(dst.whole())
+	runningSquares(dst.whole(), x.whole(), order, x.Stride)
+}
+
+// Cap multiplies each value by scale, and replaces a product that is not below limit by the limit.
+func Cap(x Matrix, scale, limit float32) { scaleAndCap(x.whole(), scale, limit) }
+
+// Saturate replaces each value v by v/(v+half), or by zero if it is not positive. half must be positive.
+func Saturate(x Matrix, half float32) { saturate(x.whole(), half) }
+
 // SquaredDistances sets dst[l] to the squared Euclidean distance from signal l to point. dst
 // holds x.Stride values.
 func SquaredDistances(dst []float32, x Matrix, point []float32) {
@@ -51,9 +97,6 @@ func SquaredDistances(dst []float32, x Matrix, point []float32) {
 func Dots(dst []float32, x Matrix, weights []float32) {
 	dots(dst[:x.Rows], x.whole(), weights[:x.Stride])
 }
-
-// Sqrt replaces each value by its square root, or by zero if it is not positive.
-func Sqrt(x Matrix) { sqrt(x.whole()) }
 
 // Least sets values[l] to the least sample of signal l, and rows[l] to the first row that has it.
 // Both hold x.Stride values, and x has at least one row.

@@ -2,6 +2,7 @@ package lanes
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -37,9 +38,25 @@ func TestKernels(t *testing.T) {
 	expect(t, "Least", out[:4], 1, 2, -16, 0)
 	expect(t, "rows of Least", rows[:4], 0, 0, 3, 0)
 
+	AddWeightedSum(out, x, []float32{1, 0, 0, 0})
+	expect(t, "AddWeightedSum", out[:3], 2, 4, -17)
+	running := New(2, Width)
+	RunningSquares(running, x, []int32{1, 0})
+	expect(t, "RunningSquares", slices.Concat(running.Row(0)[:3], running.Row(1)[:3]), 16, 64, 16, 25, 100, 25)
+
+	var groups Matrix
+	groups.OneHot(2, []int{1, 1, -1})
+	centred := squares()
+	RemoveMeans(centred, groups)
+	expect(t, "RemoveMeans", centred.Row(1)[:3], -2, 2, -4)
+
+	capped := squares()
+	Cap(capped, 0.5, 4)
+	expect(t, "Cap", capped.Lane(nil, 0), 0.5, 2, 4, 4)
+
 	x.Row(0)[2] = float32(math.NaN())
-	Sqrt(x)
-	expect(t, "Sqrt", x.Lane(x.Lane(nil, 0), 2), 1, 2, 3, 4, 0, 0, 0, 0)
+	Saturate(x, 16)
+	expect(t, "Saturate", x.Lane(x.Lane(nil, 0), 2), 1.0/17, 0.2, 0.36, 0.5, 0, 0, 0, 0)
 }
 
 func TestFilterWrapsAround(t *testing.T) {
@@ -58,8 +75,9 @@ func TestShortOperandsPanicBeforeAnyKernelRuns(t *testing.T) {
 	for name, call := range map[string]func(){
 		"short result":  func() { SquaredDistances(make([]float32, 3), squares(), make([]float32, 4)) },
 		"short weights": func() { Dots(make([]float32, 4), squares(), make([]float32, 3)) },
-		"short data":    func() { Sqrt(short) },
-		"odd stride":    func() { Sqrt(Matrix{Rows: 1, Lanes: 3, Stride: 3, Data: make([]float32, 3)}) },
+		"short data":    func() { Saturate(short, 1) },
+		"odd stride":    func() { Saturate(Matrix{Rows: 1, Lanes: 3, Stride: 3, Data: make([]float32, 3)}, 1) },
+		"no such row":   func() { RunningSquares(New(1, Width), squares(), []int32{4}) },
 		"other width":   func() { Filter(New(4, 9), squares(), []float32{1}, 0, 1, 1) },
 	} {
 		t.Run(name, func(t *testing.T) {

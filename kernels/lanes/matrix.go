@@ -66,3 +66,25 @@ func (m Matrix) SetLane(l int, signal []float32) {
 		m.Data[r*m.Stride+l] = v
 	}
 }
+
+// OneHot makes m a matrix with a lane for each label, which has a 1 in the label's row. The lane
+// of a negative label has only zeros.
+func (m *Matrix) OneHot(rows int, labels []int) {
+	m.Reset(rows, len(labels))
+	for l, label := range labels {
+		if label >= 0 {
+			m.Data[label*m.Stride+l] = 1
+		}
+	}
+}
+
+// CopyOf makes m a copy of x.
+func (m *Matrix) CopyOf(x Matrix) {
+	m.Reshape(x.Rows, x.Lanes)
+	copy(m.Data, x.Data)
+}
+
+// OneRow returns values, which must be whole vectors, as a matrix in the same memory.
+func OneRow(values []float32) Matrix {
+	return Matrix{Rows: 1, Lanes: len(values), Stride: len(values), Data: values}
+}

@@ -1,7 +1,5 @@
 package lanes
 
-import "math"
-
 // These twins define the kernels. Each product is converted to float32, which keeps the compiler
 // from fusing it with the sum on arm64.
 
@@ -41,10 +39,31 @@ func dotsGo(dst, x, weights []float32) {
 	}
 }
 
-func sqrtGo(x []float32) {
+// runningSquaresGo adds to dst, which has one vector for each step of order.
+func runningSquaresGo(dst, x []float32, order []int32, stride int) {
+	for first := 0; first < stride; first += Width {
+		var sums [Width]float32
+		for step, row := range order {
+			for l, v := range x[int(row)*stride+first:][:Width] {
+				sums[l] += v
+				dst[step*Width+l] += float32(sums[l] * sums[l])
+			}
+		}
+	}
+}
+
+func scaleAndCapGo(x []float32, scale, limit float32) {
+	for i, v := range x {
+		if x[i] = v * scale; !(x[i] < limit) {
+			x[i] = limit
+		}
+	}
+}
+
+func saturateGo(x []float32, half float32) {
 	for i, v := range x {
 		if v > 0 {
-			x[i] = float32(math.Sqrt(float64(v)))
+			x[i] = v / (v + half)
 		} else {
 			x[i] = 0
 		}

@@ -1,6 +1,7 @@
 package routine_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"testing"
@@ -36,12 +37,10 @@ func BenchmarkMine(b *testing.B) {
 				log, _ := synth.Fleet{Model: c.home, Dates: dates}.Household(i)
 				homes[i] = timeline.Resolve(log, time.UTC, time.UTC, timeline.Settings{})
 			}
-			var encoded []byte
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
 				home := homes[i%len(homes)]
-				var err error
-				if encoded, err = mustMine(b, home, home.Window(c.days, math.MaxInt32, longPast)).AppendJSON(encoded[:0]); err != nil {
+				if _, err := json.Marshal(mustMine(b, home, home.Window(c.days, math.MaxInt32, longPast))); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -31,7 +31,7 @@ func TestARoutineEndsAndAnotherAppears(t *testing.T) {
 		return ended.Kind == routine.Ended && ended.Routine == "r1" && near(ended.Date, 140, 2) &&
 			appeared.Kind == routine.Appeared && appeared.Routine == "r3" && near(appeared.Date, 140, 2) &&
 			hasHabits(appeared.Before.Periods, 6.5, 18) && hasHabits(appeared.After.Periods, 11, 22) &&
-			c.Expected[1][11] > 2*c.Expected[1][6] && strings.Contains(c.Routines[2].When(), "Monday to Friday, from ")
+			c.Expected[1][11] > 2*c.Expected[1][6] && strings.Contains(c.Routines[2].When(), "Monday to Friday, since ")
 	})
 }
 
@@ -85,7 +85,7 @@ func TestEverythingMoves(t *testing.T) {
 				}
 				change, off := found.Changes[0], found.Changes[0].Minutes-c.minutes
 				return change.Kind == c.kind && near(change.Date, c.day, 2) && max(off, -off) <= 10 &&
-					strings.Contains(change.Sentence(), "--timezone") == (c.kind == routine.ClockShift)
+					strings.Contains(found.DescribeChange(&change), "--timezone") == (c.kind == routine.ClockShift)
 			})
 		})
 	}

@@ -1,6 +1,12 @@
 package routine
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/hearth/hearth/kernels/change"
+	"github.com/hearth/hearth/kernels/f32"
+	"github.com/hearth/hearth/kernels/lanes"
+)
 
 const (
 	// mostKinds is more routines than a person can keep apart.
@@ -9,154 +15,228 @@ const (
 	leastKindDays = 4
 )
 
-const (
-	// furtherEvidence is what a third or later kind needs: there are more chances of a false one.
-	furtherEvidence = 1.8
-	// mostDoubt is the share of days that may be in doubt between kinds that count as distinct.
-	mostDoubt = 0.07
-	// faintEvidence is what independent hours reach in one home of 60.
-	faintEvidence = 9.1
-	// Faint kinds are sought in at least faintDays days with at most faintBurst marks to a busy hour.
-	faintDays, faintBurst = 60, 1.45
-)
+// sample is what kinds of day are found from.
+type sample struct {
+	days     *days        // the channel, or the whole home
+	features lanes.Matrix // of each of its channels, side by side
+	steps    []change.Step
+}
 
-// findKinds clusters the days that have uses. It cuts a kind in two while the features show that
-// it holds two, and refines all kinds together after each cut. It leaves out a spell of days with
-// no shape, such as a holiday, if that would hide the kinds among the others.
-func (m *miner) findKinds(used []int, firstLook bool) [][]int {
-	kinds := [][]int{used}
-	if len(used) < 2*leastKindDays {
-		return kinds
+// kindFinder sorts days into kinds, by cutting them in two for as long as the evidence allows. It
+// holds scratch space.
+type kindFinder struct {
+	sample
+	all    []int // the days that take part
+	weekly bool  // the kinds follow the week
+
+	week   weekTest
+	ties   tieTest
+	sorter sorter
+}
+
+// find returns the days of each kind, the largest first. It starts from last night's kinds, which
+// are nil if there was no last night. first is the evidence for the first cut.
+func (f *kindFinder) find(s sample, last [][]int, first standards) (kinds [][]int) {
+	every := make([]int, len(s.days.dates))
+	for day := range every {
+		every[day] = day
 	}
-	m.mixture.reset(&m.days, used)
-	first := m.splitter.examine(&m.days, used)
-	weekly := first.weekdays >= 1
-	more, shapeless := m.cut(kinds, 0, first, 1, weekly)
-	if more == nil || shapeless >= 0 {
-		kinds = m.faintKinds(used)
-		if len(kinds) == 1 && more != nil && firstLook && 2*len(more[1-shapeless]) > len(used) {
-			return m.findKinds(more[1-shapeless], false)
-		}
-		return kinds
+	f.sample, f.all, f.weekly = s, s.days.withoutSpells(every), false
+	f.sorter.prepare(s)
+	needed, further := first.fresh, furtherCut.fresh
+	if last != nil {
+		needed, further = first.add, furtherCut.add
 	}
-	kinds = more
+	if len(last) > 1 {
+		kinds = f.carryOn(last, first)
+	}
+	if len(kinds) < 2 {
+		kinds, f.weekly = f.cut(f.all, needed)
+	}
+	if len(kinds) < 2 {
+		return [][]int{every}
+	}
+	before := len(kinds)
 	for k := 0; k < len(kinds) && len(kinds) < mostKinds; {
-		if more = nil; len(kinds[k]) >= 2*leastKindDays {
-			more, shapeless = m.cut(kinds, k, m.splitter.examine(&m.days, kinds[k]), furtherEvidence, weekly)
-		}
-		if more != nil && shapeless < 0 {
-			kinds = more
+		if halves, byWeek := f.cut(kinds[k], further); halves != nil {
+			kinds, f.weekly = slices.Replace(kinds, k, k+1, halves...), f.weekly || byWeek
 		} else {
 			k++
 		}
 	}
-	// An early cut can pass through a routine. Its halves are then alike.
-	for len(kinds) > 2 {
-		fewer := join(kinds, func(a, b []int) bool {
-			e := m.splitter.examine(&m.days, union(a, b))
-			return max(e.hours, e.weekdays) < 1
-		})
-		if fewer == nil {
-			break
-		}
-		kinds = slices.DeleteFunc(m.refined(fewer, weekly), func(some []int) bool { return len(some) == 0 })
+	if len(kinds) > before {
+		// An early cut can pass through the middle of a routine.
+		kinds = f.joinAlike(f.sorter.settle(s, f.all, kinds, f.weekly), first)
 	}
+	if len(f.all) < len(every) {
+		kinds = f.sorter.extend(s, every, kinds, f.weekly)
+	}
+	slices.SortStableFunc(kinds, func(a, b []int) int { return len(b) - len(a) })
 	return kinds
 }
 
-// cut returns the kinds with kinds[k], which was just examined, cut in two, or nil if it is one
-// routine. If that leaves a kind that is no routine, shapeless is its index, and otherwise -1.
-func (m *miner) cut(kinds [][]int, k int, e evidence, needed float32, weekly bool) (more [][]int, shapeless int) {
-	var halves [][]int
-	byWeek := e.weekdays >= needed && e.weekdays > e.hours
-	switch {
-	case byWeek:
-		halves = m.splitter.alongWeekdays()
-	case e.hours >= needed:
-		halves = m.splitter.alongTies(&m.splitter.ties)
-	default:
-		return nil, -1
-	}
-	more = m.refined(slices.Concat(kinds[:k], halves, kinds[k+1:]), weekly || byWeek)
-	// Days that have nothing in common but missing a habit are no routine, unless they follow the week.
-	return more, slices.IndexFunc(more, func(some []int) bool {
-		return len(some) < leastKindDays || !m.days.standsOut(some) && !m.days.followWeek(some)
-	})
-}
-
-// followWeek reports whether some days are most of the days on the weekdays where most of them fall.
-func (d *days) followWeek(some []int) bool {
-	var own [7]int
-	for _, day := range some {
-		own[d.weekdays[day]]++
-	}
-	held := 0
-	for _, n := range own {
-		if 3*7*n >= 2*len(d.dates) {
-			held += n
+// carryOn sorts the days among last night's kinds, and keeps those that still differ. Two that
+// have nothing to do with the week give way once the week clearly matters.
+func (f *kindFinder) carryOn(last [][]int, first standards) [][]int {
+	if byWeek := f.cutByWeek(f.all, first.fresh); byWeek != nil {
+		f.weekly = true
+		if len(last) == 2 && !explain(last, byWeek, len(f.days.dates)) && f.cutByWeek(f.all, first.add) != nil {
+			return byWeek
 		}
 	}
-	return 4*held >= 3*len(some)
+	return f.joinAlike(f.sorter.settle(f.sample, f.all, last, f.weekly), first)
 }
 
-// refined returns the kinds as the model that suits them leaves them.
-func (m *miner) refined(kinds [][]int, weekly bool) [][]int {
-	if m.mixture.refine(kinds, distinct()).doubt > mostDoubt {
-		m.mixture.refine(kinds, overlapping(weekly))
+// cut parts some days in two, or returns nil. It tries the week first.
+func (f *kindFinder) cut(some []int, needed standard) (halves [][]int, byWeek bool) {
+	if len(some) < 2*leastKindDays {
+		return nil, false
 	}
-	return m.mixture.kinds()
+	if halves = f.cutByWeek(some, needed); halves != nil {
+		return halves, true
+	}
+	if halves = f.cutAtChange(some); halves != nil {
+		return halves, false
+	}
+	return f.cutByTies(some, needed), false
 }
 
-// faintKinds looks closer at days that were just examined and showed no clear cut. A kettle is
-// used a few times a day at loosely kept hours, so its kinds of day overlap, and only their
-// likelihood shows them. That test takes the hours of one routine to be independent, which does
-// not hold if uses come in bursts or a habit wanders.
-func (m *miner) faintKinds(used []int) [][]int {
-	one, s := [][]int{used}, &m.splitter
-	if len(used) < faintDays || m.days.burst() > faintBurst || s.wanders() || !m.days.standsOut(used) {
-		return one
+// weekShare is the part of a cut's allowance for chance that goes to the week.
+const weekShare = 0.15
+
+func (f *kindFinder) cutByWeek(some []int, needed standard) [][]int {
+	strength, part := f.week.load(f.features, f.days.weekdays, some)
+	halves := partition(some, func(day int) bool { return part>>f.days.weekdays[day]&1 == 1 })
+	if !f.mayDiffer(halves, needed) || !f.week.beyond(strength, weekShare*needed.chance) {
+		return nil
 	}
-	// The more hours are in use, the more a chance split gains, and the harder the rates are held.
-	inUse, n := total(s.trust[:]), float32(min(len(used), enoughDays))
-	cautious := overlapping(false)
-	cautious.rates, cautious.rounds = 0.55*sqrt(inUse/n), 15
-	alone := m.mixture.refine(one, cautious).likelihood
-	gain := m.mixture.refine(s.alongTies(&s.correlations), cautious).likelihood - alone
-	gain -= float32(0.35*inUse) + s.neighbourGain()
-	// Kinds most often differ in how busy they are, all day or for a part of it, so that has a test
-	// of its own. It counts against a habit that wanders, which takes from one hour what it gives another.
-	busier := max(s.dispersion(hours, m.mixture.unseen), s.dispersion(partHours, m.mixture.unseen)-0.5)
-	if gain*n/float32(len(used))+float32(2*busier) < faintEvidence {
-		return one
+	if halves = f.sorter.settle(f.sample, some, halves, true); !f.differ(halves, needed) {
+		return nil
 	}
-	best := m.mixture.kinds()
-	if min(len(best[0]), len(best[1])) < leastKindDays {
-		return one
-	}
-	return best
+	return halves
 }
 
-// join returns the kinds with the first pair that is the same made one, or nil if there is none.
-func join(kinds [][]int, same func(a, b []int) bool) [][]int {
-	for b := range kinds {
-		for a := range b {
-			if same(kinds[a], kinds[b]) {
-				kinds[a] = union(kinds[a], kinds[b])
-				return slices.Delete(kinds, b, b+1)
-			}
+// cutAtChange looks for a kind of day that came or went when the day's shape changed. The change
+// has been tested against chance already.
+func (f *kindFinder) cutAtChange(some []int) [][]int {
+	for _, step := range slices.Backward(f.steps) {
+		halves := partition(some, func(day int) bool { return f.days.dates[day] < step.Date })
+		if step.Kind != change.Reshaped || min(len(halves[0]), len(halves[1])) < leastKindDays {
+			continue
+		}
+		if halves = f.sorter.settle(f.sample, some, halves, false); f.differ(halves, furtherCut.fresh) && f.areTwoRoutines(halves) {
+			return halves
 		}
 	}
 	return nil
 }
 
-// union merges two ordered lists of days.
-func union(a, b []int) []int {
-	both := make([]int, 0, len(a)+len(b))
-	for len(a) > 0 && len(b) > 0 {
-		if a[0] > b[0] {
-			a, b = b, a
-		}
-		both, a = append(both, a[0]), a[1:]
+func (f *kindFinder) cutByTies(some []int, needed standard) [][]int {
+	strength := f.loadTies(some)
+	halves := f.sorter.firstCut(f.sample, some, f.ties.direction)
+	if !f.mayDiffer(halves, needed) {
+		return nil
 	}
-	return append(append(both, a...), b...)
+	// Reshuffling costs most, so it comes last.
+	halves = f.sorter.settle(f.sample, some, halves, false)
+	if !f.differ(halves, needed) || !f.areTwoRoutines(halves) || !f.ties.beyond(strength, needed.chance) {
+		return nil
+	}
+	return halves
+}
+
+func (f *kindFinder) loadTies(some []int) float32 {
+	var levels []int
+	for _, step := range f.steps {
+		if step.Kind == change.Rose || step.Kind == change.Fell {
+			levels = append(levels, f.days.firstFrom(step.Date))
+		}
+	}
+	unseen := 0
+	if len(some) == len(f.all) {
+		unseen = f.days.unseenDays()
+	}
+	strength := f.ties.load(f.days.features, some, unseen, levels)
+	if unseen > 0 && f.ties.wanders { // such a habit is missed far less often than its hours suggest
+		return f.ties.load(f.days.features, some, 0, levels)
+	}
+	return strength
+}
+
+// joinAlike joins kinds that no longer meet the standard for keeping them apart.
+func (f *kindFinder) joinAlike(kinds [][]int, first standards) [][]int {
+	needed := first.keep
+	if len(kinds) > 2 {
+		needed.chance = furtherCut.keep.chance
+	}
+	type pair struct {
+		a, b     int
+		distinct bool
+	}
+	var pairs []pair
+	distinct := 0
+	for b := range kinds {
+		for a := range b {
+			p := pair{a, b, f.differ([][]int{kinds[a], kinds[b]}, furtherCut.keep)}
+			if pairs = append(pairs, p); p.distinct {
+				distinct++
+			}
+		}
+	}
+	for _, p := range pairs {
+		both := slices.Sorted(slices.Values(slices.Concat(kinds[p.a], kinds[p.b])))
+		// Each kind after the second came from a distinct cut.
+		surplus := !p.distinct && distinct < len(kinds)-2
+		if surplus || !f.differ([][]int{kinds[p.a], kinds[p.b]}, needed) || !f.holdsTwo(both, needed.chance) {
+			kinds[p.a] = both
+			return f.joinAlike(f.sorter.settle(f.sample, f.all, slices.Delete(kinds, p.b, p.b+1), f.weekly), first)
+		}
+	}
+	return kinds
+}
+
+// holdsTwo reports whether some days show more than one kind, beyond chance.
+func (f *kindFinder) holdsTwo(some []int, chance float32) bool {
+	strength, _ := f.week.load(f.features, f.days.weekdays, some)
+	return f.week.beyond(strength, weekShare*chance) || f.ties.beyond(f.loadTies(some), chance)
+}
+
+func partition(some []int, inFirst func(day int) bool) [][]int {
+	halves := [][]int{make([]int, 0, len(some)), make([]int, 0, len(some))}
+	for _, day := range some {
+		if inFirst(day) {
+			halves[0] = append(halves[0], day)
+		} else {
+			halves[1] = append(halves[1], day)
+		}
+	}
+	return halves
+}
+
+// explain reports whether some kinds tell which of some other groups a day is in: they do if they
+// save at least half the mistakes of always guessing the largest.
+func explain(kinds, groups [][]int, days int) bool {
+	group, largest := make([]int, days), 0
+	for g, some := range groups {
+		largest = max(largest, len(some))
+		for _, day := range some {
+			group[day] = g
+		}
+	}
+	mistakes := 0
+	for _, some := range kinds {
+		var counts [mostKinds]int
+		for _, day := range some {
+			counts[group[day]]++
+		}
+		mistakes += len(some) - slices.Max(counts[:])
+	}
+	return 2*mistakes <= days-largest
+}
+
+func meanOf(values []float32, some []int) (mean float32) {
+	for _, day := range some {
+		mean += values[day]
+	}
+	return f32.Divide(mean, float32(len(some)))
 }

@@ -5,7 +5,9 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/hearth/hearth/kernels/change"
 	"github.com/hearth/hearth/kernels/timeline"
 )
 
@@ -13,15 +15,16 @@ const (
 	// rememberedDays is how far back a routine's days are kept, and so how long one that has
 	// vanished can still return under its id.
 	rememberedDays = 184
-	// redating is how many days a later night may move a change's date by.
-	redating = 21
+	// sameChangeDays is how close to a withdrawn change a new one must be to be the same.
+	sameChangeDays = 21
 )
 
-// Memory is what the next night needs to keep this night's ids, by channel. It encodes as JSON.
+// Memory is what one night hands to the next, by channel, so that results hold still. It encodes as JSON.
 type Memory map[string]channelMemory
 
 type channelMemory struct {
-	Issued   int             `json:"issued"` // the number of routine ids so far; none is given out twice
+	Issued   int             `json:"issued,omitempty"` // the home's number of routine ids so far; none is given out twice
+	Kinds    int             `json:"kinds,omitempty"`  // how many of the routines, from the first, it had last night
 	Routines []routineMemory `json:"routines,omitempty"`
 	Changes  []changeMemory  `json:"changes,omitempty"`
 }
@@ -33,85 +36,139 @@ type routineMemory struct {
 }
 
 type changeMemory struct {
-	ID      string        `json:"id"`
-	What    string        `json:"what"`
-	Date    timeline.Date `json:"date"`
-	Gradual bool          `json:"gradual,omitempty"`
+	ID        string        `json:"id"` // its kind, a dash and more
+	Date      timeline.Date `json:"date"`
+	Routine   string        `json:"routine,omitempty"`
+	Gradual   bool          `json:"gradual,omitempty"`
+	Withdrawn bool          `json:"withdrawn,omitempty"`
 }
 
-// KeepIDs gives each routine and change the id that it had in the result that previous came from,
-// and returns the Memory for the next night. The first night passes nil.
-func (r *Result) KeepIDs(previous Memory) Memory {
-	next := make(Memory, len(r.Channels))
-	for i := range r.Channels {
-		c := &r.Channels[i]
-		memory := previous[c.Channel]
-		memory.keepRoutines(c)
-		memory.keepChanges(c)
-		next[c.Channel] = memory
+func (c changeMemory) kind() ChangeKind {
+	kind, _, _ := strings.Cut(c.ID, "-")
+	return ChangeKind(kind)
+}
+
+// stepKind returns the kind of step that a change is told from.
+func (k ChangeKind) stepKind() change.Kind {
+	if k == Appeared || k == Ended {
+		return change.Reshaped
 	}
-	return next
+	return change.Kind(k)
 }
 
-// keepRoutines matches routines by the days that they share, the pair with the most first. So if
-// a routine splits, its larger part keeps the id.
-func (m *channelMemory) keepRoutines(c *Channel) {
+// recollection reads last night's memory and writes tonight's.
+type recollection struct {
+	previous, next Memory
+	issued         int
+	from           timeline.Date // the window's first date
+}
+
+func recollect(previous Memory, from timeline.Date) *recollection {
+	r := &recollection{previous: previous, next: Memory{}, from: from}
+	for _, c := range previous {
+		r.issued = max(r.issued, c.Issued)
+	}
+	return r
+}
+
+// lastKinds returns the days, among the dates, of each kind that a channel had of its own last
+// night. It is nil only if there was no last night.
+func (r *recollection) lastKinds(channel string, dates []timeline.Date) [][]int {
+	own := r.previous[channel]
+	if len(r.previous) == 0 || own.Kinds == 0 && len(own.Routines) > 0 {
+		return nil
+	}
+	kinds := [][]int{}
+	for _, old := range own.Routines[:min(own.Kinds, len(own.Routines), mostKinds)] {
+		var days []int
+		for day, date := range dates {
+			if old.has(date) {
+				days = append(days, day)
+			}
+		}
+		if len(days) > 0 {
+			kinds = append(kinds, days)
+		}
+	}
+	return kinds
+}
+
+// knownChanges returns the changes that a channel was told and that still stood last night.
+func (r *recollection) knownChanges(channel string) (known []change.Known) {
+	for _, c := range r.previous[channel].Changes {
+		if !c.Withdrawn {
+			known = append(known, change.Known{Date: c.Date, Kind: c.kind().stepKind(), Gradual: c.Gradual})
+		}
+	}
+	return known
+}
+
+// nameKinds gives each group of days the id of the remembered routine that shares most of them.
+// So if a routine splits, its larger part keeps the id.
+func (r *recollection) nameKinds(channel string, dates []timeline.Date, groups [][]int) []kind {
 	type pair struct{ now, then, shared int }
 	var pairs []pair
-	var latest timeline.Date
-	for now, r := range c.Routines {
-		for then, old := range m.Routines {
+	previous := r.previous[channel]
+	for now, days := range groups {
+		for then, old := range previous.Routines {
 			shared := 0
-			for _, date := range r.Days {
-				if age := int(old.Last - date); 0 <= age && age < 8*len(old.Days) {
-					shared += int(old.Days[age/8] >> (age % 8) & 1)
+			for _, day := range days {
+				if old.has(dates[day]) {
+					shared++
 				}
-				latest = max(latest, date)
 			}
 			// Without this a new routine would inherit an id through a few days that changed sides.
-			if shared > 0 && 3*shared >= min(len(r.Days), old.size()) {
+			if shared > 0 && 3*shared >= min(len(days), old.size()) {
 				pairs = append(pairs, pair{now, then, shared})
 			}
 		}
 	}
-	slices.SortStableFunc(pairs, func(a, b pair) int { return b.shared - a.shared })
-	ids := make([]string, len(c.Routines))
+	// Last night's routines choose before those that had vanished.
+	slices.SortStableFunc(pairs, func(a, b pair) int {
+		return cmp.Or(cmp.Compare(max(a.then+1-previous.Kinds, 0), max(b.then+1-previous.Kinds, 0)), b.shared-a.shared)
+	})
+	ids := make([]string, len(groups))
 	for _, p := range pairs {
-		if id := m.Routines[p.then].ID; ids[p.now] == "" && !slices.Contains(ids, id) {
+		if id := previous.Routines[p.then].ID; ids[p.now] == "" && !slices.Contains(ids, id) {
 			ids[p.now] = id
 		}
 	}
 
-	renamed, kept := make(map[string]string, len(ids)), make([]routineMemory, 0, len(ids))
-	for i := range c.Routines {
-		r := &c.Routines[i]
+	kinds, next := make([]kind, len(groups)), r.next[channel]
+	for i, days := range groups {
 		if ids[i] == "" {
-			m.Issued++
-			ids[i] = routineID(m.Issued)
+			r.issued++
+			ids[i] = routineID(r.issued)
 		}
-		renamed[r.ID], r.ID = ids[i], ids[i]
-		kept = append(kept, remember(r))
+		kinds[i] = kind{ids[i], days}
+		next.Routines = append(next.Routines, remember(kinds[i], dates))
 	}
-	for _, old := range m.Routines {
-		if !slices.Contains(ids, old.ID) && latest-old.Last < rememberedDays && len(kept) < 2*mostKinds {
-			kept = append(kept, old)
+	for _, old := range previous.Routines {
+		if !slices.Contains(ids, old.ID) && old.Last >= r.from && len(next.Routines) < mostKinds+1 {
+			next.Routines = append(next.Routines, old)
 		}
 	}
-	m.Routines = kept
-	for i := range c.Changes {
-		c.Changes[i].Routine = renamed[c.Changes[i].Routine]
-	}
+	next.Issued, next.Kinds = r.issued, len(groups)
+	r.next[channel] = next
+	return kinds
 }
 
-func remember(r *Routine) routineMemory {
-	m := routineMemory{ID: r.ID, Days: make([]byte, rememberedDays/8)}
-	for _, date := range slices.Backward(r.Days) {
-		m.Last = max(m.Last, date)
-		if age := m.Last - date; age < rememberedDays {
+func routineID(n int) string { return "r" + strconv.Itoa(n) }
+
+func remember(k kind, dates []timeline.Date) routineMemory {
+	m := routineMemory{ID: k.id, Days: make([]byte, rememberedDays/8)}
+	for _, day := range slices.Backward(k.days) {
+		m.Last = max(m.Last, dates[day])
+		if age := m.Last - dates[day]; age < rememberedDays {
 			m.Days[age/8] |= 1 << (age % 8)
 		}
 	}
 	return m
+}
+
+func (m routineMemory) has(date timeline.Date) bool {
+	age := int(m.Last - date)
+	return 0 <= age && age < 8*len(m.Days) && m.Days[age/8]>>(age%8)&1 == 1
 }
 
 func (m routineMemory) size() (days int) {
@@ -121,50 +178,66 @@ func (m routineMemory) size() (days int) {
 	return days
 }
 
-// keepChanges matches each change with the nearest remembered one of its kind. Changes that are
-// not found tonight stay in memory, so that one at the edge of significance is not news twice.
-func (m *channelMemory) keepChanges(c *Channel) {
-	old, kept := slices.Clone(m.Changes), []changeMemory(nil)
-	var latest timeline.Date
-	for i := range c.Changes {
-		change := &c.Changes[i]
-		distance := func(o changeMemory) int {
-			days := int(max(o.Date-change.Date, change.Date-o.Date))
-			if o.What != change.what() || days > redating && (days > rememberedDays/2 || !o.Gradual && !change.Gradual) {
-				return rememberedDays
-			}
-			return days
+// nameChanges gives the changes their ids. What was told of a date before is told again in the same
+// way, and a change that was withdrawn and has come back is not news twice.
+func (r *recollection) nameChanges(channel string, found []Change) []Change {
+	previous := slices.Clone(r.previous[channel].Changes)
+	told := make([]Change, 0, len(found))
+	for from, to := 0, 0; from < len(found); from = to {
+		for to < len(found) && found[to].Date == found[from].Date {
+			to++
 		}
-		nearest := -1
-		for j, o := range old {
-			if distance(o) < rememberedDays && (nearest < 0 || distance(o) < distance(old[nearest])) {
-				nearest = j
-			}
+		again := retell(found[from:to], previous)
+		if len(again) == 0 {
+			again = found[from:to]
 		}
-		if nearest >= 0 {
-			change.ID = old[nearest].ID
-			old = slices.Delete(old, nearest, nearest+1)
-		} else {
-			change.ID = freshChangeID(change, func(id string) bool {
-				return slices.ContainsFunc(slices.Concat(old, kept), func(o changeMemory) bool { return o.ID == id })
-			})
-		}
-		kept, latest = append(kept, changeMemory{change.ID, change.what(), change.Date, change.Gradual}), max(latest, change.Date)
+		told = append(told, again...)
 	}
-	m.Changes = append(kept, slices.DeleteFunc(old, func(o changeMemory) bool { return latest-o.Date > rememberedDays })...)
-	slices.SortStableFunc(m.Changes, func(a, b changeMemory) int { return cmp.Compare(a.Date, b.Date) })
+
+	var next []changeMemory
+	taken := func(id string) bool {
+		has := func(c changeMemory) bool { return c.ID == id }
+		return slices.ContainsFunc(next, has) || slices.ContainsFunc(previous, has)
+	}
+	for i := range told {
+		c := &told[i]
+		if j := slices.IndexFunc(previous, func(old changeMemory) bool {
+			near := max(old.Date-c.Date, c.Date-old.Date) <= sameChangeDays
+			return old.ID == c.ID || c.ID == "" && old.Withdrawn && near && old.kind() == c.Kind
+		}); j >= 0 {
+			c.ID = previous[j].ID
+			previous = slices.Delete(previous, j, j+1)
+		} else {
+			c.ID = freshChangeID(c, taken)
+		}
+		next = append(next, changeMemory{ID: c.ID, Date: c.Date, Routine: c.Routine, Gradual: c.Gradual})
+	}
+	for _, old := range previous {
+		if old.Withdrawn = true; old.Date > r.from {
+			next = append(next, old)
+		}
+	}
+	if memory := r.next[channel]; len(next) > 0 {
+		memory.Changes = next
+		r.next[channel] = memory
+	}
+	return told
 }
 
-// what is the change's kind, but for a shift only its direction: one habit's shift may turn out on
-// a later night to be the clock's.
-func (c *Change) what() string {
-	switch {
-	case c.Minutes > 0:
-		return "later"
-	case c.Minutes < 0:
-		return "earlier"
+// retell returns the changes that were told of a date, with tonight's descriptions of it.
+func retell(found []Change, previous []changeMemory) (again []Change) {
+	for _, old := range previous {
+		if old.Withdrawn || old.Date != found[0].Date {
+			continue
+		}
+		c := found[max(0, slices.IndexFunc(found, func(c Change) bool { return c.Kind == old.kind() }))]
+		if c.Kind != old.kind() {
+			c.Kind, c.Routine = old.kind(), old.Routine
+		}
+		c.ID, c.Routine = old.ID, cmp.Or(old.Routine, c.Routine)
+		again = append(again, c)
 	}
-	return string(c.Kind)
+	return again
 }
 
 // freshChangeID names a change by its kind and date, with a number if that name is taken.

@@ -22,9 +22,11 @@ func nights(t *testing.T, model synth.Model, visit func(*routine.Result)) {
 		if err := json.Unmarshal(stored, &memory); err != nil {
 			t.Fatal(err)
 		}
-		result := mustMine(t, home, home.Window(182, until, longPast))
-		var err error
-		if stored, err = json.Marshal(result.KeepIDs(memory)); err != nil || len(stored) > 1000 {
+		result, memory, err := routine.MineAfter(memory, home, home.Window(182, until, longPast), routine.Settings{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if stored, err = json.Marshal(memory); err != nil || len(stored) > 1000 {
 			t.Fatalf("the memory is %s, %v", stored, err)
 		}
 		visit(result)
@@ -72,11 +74,13 @@ func TestAChangeIsNewsOnce(t *testing.T) {
 	}
 }
 
-func TestTheFirstNightKeepsTheIDsThatMineGives(t *testing.T) {
-	log := logOf(newJob(), 0)
-	kept := mined(t, log)
-	kept.KeepIDs(nil)
-	if diff := cmp.Diff(mined(t, log), kept); diff != "" {
-		t.Error(diff)
+func TestMiningTheSameDaysAgainChangesNothing(t *testing.T) {
+	for i := range synth.MixedKinds {
+		home, window := resolved(logOf(synth.Mixed{}, i))
+		first, memory, _ := routine.MineAfter(nil, home, window, routine.Settings{})
+		again, _, err := routine.MineAfter(memory, home, window, routine.Settings{})
+		if diff := cmp.Diff(first, again); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", home.Name, err, diff)
+		}
 	}
 }

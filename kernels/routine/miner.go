@@ -3,185 +3,247 @@ package routine
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
+	"github.com/hearth/hearth/kernels/change"
+	"github.com/hearth/hearth/kernels/forecast"
 	"github.com/hearth/hearth/kernels/lanes"
 	"github.com/hearth/hearth/kernels/timeline"
-	"github.com/hearth/hearth/kernels/wavelet"
 )
 
 // leastDays is the fewest days with data from which anything is said.
 const leastDays = 7
 
-// noKind labels a day that fits no routine.
+// noKind labels a day that is in no kind.
 const noKind = -1
 
-// miner runs the default method. It holds only scratch space, which one channel leaves to the next.
+// miner runs the default method on one household at a time, and keeps its scratch space for the next.
 type miner struct {
-	days     days
-	splitter splitter
-	mixture  mixture
-	labels   []int // each day's kind
+	household
+	window timeline.Window
+	memory *recollection
 
-	series               series
-	tracks               []track
-	sums                 []float32
-	kept                 []int32 // the number of habits that were kept on each day
-	late, profile, bands lanes.Matrix
-	smoother             wavelet.Transform
+	first, other days         // of the source that stands for the home, and of any other
+	stack        lanes.Matrix // the features of the channels that people work, side by side
+
+	changes    change.Finder
+	kinds      kindFinder
+	forecaster forecast.Forecaster
 }
 
 // kind is a routine in the making.
 type kind struct {
-	id     string
-	days   []int
-	habits []habit
-
-	since, allMoved int // the days of its last shift, and of its last shift as a whole
+	id   string
+	days []int
 }
 
-// current returns the days that show the routine as it is now.
-func (k *kind) current() []int {
-	if i, _ := slices.BinarySearch(k.days, k.since); len(k.days)-i >= leastKindDays {
-		return k.days[i:]
-	}
-	return k.days
+// story is what was found in the days of a channel or a home, for its channels to follow.
+type story struct {
+	dates []timeline.Date
+	steps []change.Step
+	kinds []kind
 }
 
-// mine finds the routines and changes of the days that were gathered.
-func (m *miner) mine(c *Channel) {
-	d := &m.days
-	used := make([]int, 0, len(d.dates))
-	for day, uses := range d.uses {
-		if uses > 0 {
-			used = append(used, day)
+// mine describes each source, the home first.
+func (m *miner) mine() []Channel {
+	channels := make([]Channel, len(m.sources))
+	if len(channels) == 0 {
+		return channels
+	}
+	home := m.sources[0]
+	m.first.load(home, calendarOf(home.Channel, m.window, m.dayStart))
+	var told story
+	steps := map[*timeline.Channel][]change.Step{}
+	if hasRoutines(home, &m.first) {
+		told = story{dates: m.first.dates, steps: m.findSteps(home, &m.first, m.sideBySide(nil), nil)}
+	}
+	// Each channel's shifts must be undone before the kinds of day are found.
+	if home.parts != nil && told.dates != nil {
+		for _, s := range m.sources[1:] {
+			if m.other.load(s, calendarOf(s.Channel, m.window, m.dayStart)); hasRoutines(s, &m.other) {
+				steps[s.Channel] = m.findSteps(s, &m.other, m.other.features, told.steps)
+			}
 		}
 	}
-	var kinds []*kind
-	if len(used) < leastKindDays {
-		c.Reason = fmt.Sprintf("too few uses: on only %d of %d days", len(used), len(d.dates))
-	} else if kinds = m.describe(used); kinds == nil {
-		c.Reason = "no time of day stands out"
+	channels[0] = m.describeHome(&told, steps)
+	for i, s := range m.sources[1:] {
+		channels[i+1] = m.describeOther(s, told, steps[s.Channel])
 	}
-	c.Changes = append(append(c.Changes, m.turns(kinds)...), m.shifts(kinds)...)
-	var changed timeline.Date
-	for _, change := range c.Changes {
-		changed = max(changed, change.Date)
-	}
-	c.Changes = arrange(append(c.Changes, m.rateChanges()...))
-	c.Expected, c.Quiet = d.expected(changed), m.quietDays()
-	if kinds == nil {
-		return
-	}
-	for i, profile := range m.profiles(kinds) {
-		r := newRoutine(i, d.datesOf(kinds[i].days), d.dates)
-		r.Profile, r.Periods = profile, d.periods(kinds[i].habits)
-		c.Routines = append(c.Routines, r)
-	}
-	for day, label := range m.labels {
-		if label == noKind {
-			c.Unusual = append(c.Unusual, d.dates[day])
-		}
-	}
+	return channels
 }
 
-// describe sorts the days into kinds, the largest first, and finds the habits of each. It
-// returns nil if there is no habit at all.
-func (m *miner) describe(used []int) (kinds []*kind) {
-	d := &m.days
-	clusters := m.findKinds(used, true)
-	for fewer := clusters; fewer != nil; fewer = join(clusters, m.shiftedCopies) {
-		clusters = fewer
+func hasRoutines(s source, d *days) bool { return !s.Automatic && len(d.dates) >= leastDays }
+
+// sideBySide returns the features of the channels that people work, on the home's days and with
+// the given shifts undone.
+func (m *miner) sideBySide(steps map[*timeline.Channel][]change.Step) lanes.Matrix {
+	if len(m.people) <= 1 || m.first.metered && len(m.people) == len(m.sources[0].parts) {
+		return m.first.features // a supply's registers say less than their sum
 	}
-	idle := d.idleDays()
-	if len(idle) < leastKindDays {
-		idle = nil
+	m.stack.Reshape(hours*len(m.people), len(m.first.dates))
+	if slices.ContainsFunc(m.sources[0].parts, func(p part) bool { return p.replaced }) {
+		// Only the whole home can compare the days before a sensor was replaced with those after.
+		m.stack.Reshape(m.stack.Rows+hours, m.stack.Lanes)
+		copy(m.stack.Slice(m.stack.Rows-hours, m.stack.Rows).Data, m.first.features.Data)
 	}
-	m.spreadLightDays(clusters, idle)
-	found := false
-	for _, some := range clusters {
-		k := &kind{days: some}
-		if d.standsOut(some) {
-			k.habits = d.habits(some)
+	for i, c := range m.people {
+		m.other.load(source{Channel: c}, m.first.calendar)
+		m.other.undoShifts(steps[c])
+		copy(m.stack.Slice(i*hours, (i+1)*hours).Data, m.other.features.Data)
+	}
+	return m.stack
+}
+
+// findSteps finds a source's changes. Those that it was told before come first, and then the home's.
+func (m *miner) findSteps(s source, d *days, features lanes.Matrix, home []change.Step) []change.Step {
+	known := m.memory.knownChanges(s.Name)
+	for _, step := range home {
+		known = append(known, change.Known{Date: step.Date, Gradual: step.Gradual})
+	}
+	return m.changes.Find(change.Days{
+		Dates: d.dates, Features: features, Slots: d.slots, Totals: d.tallies, Grain: d.grain, Seasonal: d.metered,
+	}, known)
+}
+
+func (m *miner) describeHome(told *story, steps map[*timeline.Channel][]change.Step) Channel {
+	s, d := m.sources[0], &m.first
+	c := m.outline(s, d)
+	if !hasRoutines(s, d) {
+		return c
+	}
+	c.Changes = d.describeSteps(told.steps)
+	d.undoShifts(told.steps)
+	groups := m.kinds.find(sample{d, m.sideBySide(steps), told.steps}, m.memory.lastKinds(s.Name, d.dates), firstCut)
+	told.kinds = m.memory.nameKinds(s.Name, d.dates, d.withoutMisfits(groups, told.steps))
+	m.finish(&c, d, *told)
+	return c
+}
+
+func (m *miner) describeOther(s source, home story, steps []change.Step) Channel {
+	d := &m.other
+	d.load(s, calendarOf(s.Channel, m.window, m.dayStart))
+	c := m.outline(s, d)
+	if !hasRoutines(s, d) {
+		return c
+	}
+	c.Changes = d.describeSteps(steps)
+	d.undoShifts(steps)
+	own := story{dates: d.dates, steps: steps, kinds: home.kindsOn(d.dates)}
+	groups := m.kinds.find(sample{d, d.features, steps}, m.memory.lastKinds(s.Name, d.dates), furtherCut)
+	if len(own.kinds) == 0 || !explain(daysOf(own.kinds), groups, len(d.dates)) {
+		own.kinds = m.memory.nameKinds(s.Name, d.dates, d.withoutMisfits(groups, steps))
+	}
+	m.finish(&c, d, own)
+	return c
+}
+
+// kindsOn returns the story's kinds with their days among other dates, but for those that then have too few.
+func (s story) kindsOn(dates []timeline.Date) (kinds []kind) {
+	for _, k := range s.kinds {
+		own := kind{id: k.id}
+		for _, day := range k.days {
+			if i, found := slices.BinarySearch(dates, s.dates[day]); found {
+				own.days = append(own.days, i)
+			}
 		}
-		m.dropMisfits(k)
-		kinds, found = append(kinds, k), found || len(k.habits) > 0
+		if len(own.days) >= leastKindDays {
+			kinds = append(kinds, own)
+		}
 	}
-	if !found {
-		return nil
-	}
-	if idle != nil {
-		kinds = append(kinds, &kind{days: idle})
-	}
-	slices.SortStableFunc(kinds, func(a, b *kind) int { return len(b.days) - len(a.days) })
-	clusters = clusters[:0]
-	for i, k := range kinds {
-		k.id, clusters = routineID(i+1), append(clusters, k.days)
-	}
-	m.label(clusters)
 	return kinds
 }
 
-// spreadLightDays gives each day that is in no cluster to the cluster of the last same weekday,
-// unless it is idle or busier than most. A dishwasher that runs on four days of ten has one
-// routine, not one and many odd days.
-func (m *miner) spreadLightDays(clusters [][]int, idle []int) {
-	d, clustered := &m.days, 0
-	for _, some := range clusters {
-		clustered += len(some)
+func daysOf(kinds []kind) (groups [][]int) {
+	for _, k := range kinds {
+		groups = append(groups, k.days)
 	}
-	if clustered == len(d.dates) {
-		return
-	}
-	usual := d.meanUses(clusters[0])
-	m.label(clusters)
-	var latest [7]int
-	for day, k := range slices.Backward(m.labels) {
-		if k != noKind {
-			latest[d.weekdays[day]] = k
-		}
-	}
-	for k := range clusters {
-		clusters[k] = make([]int, 0, len(d.dates))
-	}
-	for day, k := range m.labels {
-		if k != noKind {
-			latest[d.weekdays[day]] = k
-		} else if _, isIdle := slices.BinarySearch(idle, day); isIdle || float32(d.uses[day]) > usual {
+	return groups
+}
+
+// withoutMisfits takes out of each kind the days that do not fit it.
+func (d *days) withoutMisfits(kinds [][]int, steps []change.Step) [][]int {
+	for k, some := range kinds {
+		// Days before a change are not held to the habits that came after it.
+		if d.metered || d.lastReshaped(steps) > some[0] && d.lastReshaped(steps) <= some[len(some)-1] && len(kinds) == 1 {
 			continue
 		}
-		k = latest[d.weekdays[day]]
-		clusters[k] = append(clusters[k], day)
+		odd := d.misfits(some, d.habits(some))
+		kinds[k] = slices.DeleteFunc(some, func(day int) bool { return slices.Contains(odd, day) })
 	}
+	return kinds
 }
 
-// label sets each day's label to the index of its cluster.
-func (m *miner) label(clusters [][]int) {
-	m.labels = resized(m.labels, len(m.days.dates))
-	for day := range m.labels {
-		m.labels[day] = noKind
+// outline returns what is said of any source, whether or not it has routines.
+func (m *miner) outline(s source, d *days) Channel {
+	c := Channel{
+		Channel: s.Name, Automatic: s.Automatic, Days: len(d.dates), Gaps: d.gaps(m.window),
+		Routines: []Routine{}, Changes: []Change{}, Unusual: []timeline.Date{}, Quiet: []QuietDay{},
 	}
-	for k, some := range clusters {
-		for _, day := range some {
-			m.labels[day] = k
+	for _, p := range s.parts {
+		c.Of = append(c.Of, p.Name)
+	}
+	if s.Meter != nil {
+		c.Amounts = d.amounts(s.Meter)
+	} else {
+		c.UsesPerDay = rounded(d.meanTally(change.Span{To: len(d.dates)}))
+	}
+	switch {
+	case s.Automatic:
+		c.Reason = "it is automatic; if people work it, say so with --automatic NAME=no"
+	case len(d.dates) < leastDays:
+		c.Reason = fmt.Sprintf("too few days: %d with data, and %d are needed", len(d.dates), leastDays)
+	default:
+		return c
+	}
+	m.expect(&c, d, 0)
+	return c
+}
+
+// finish adds the routines and all that depends on them.
+func (m *miner) finish(c *Channel, d *days, told story) {
+	c.Routines = d.routines(told.kinds, d.lastReshaped(told.steps))
+	c.Quiet = d.quietDays()
+	if c.Reason = d.whyNoRoutine(c.Routines); c.Reason != "" {
+		c.Routines = []Routine{}
+	} else {
+		c.Unusual = d.datesOutside(told.kinds)
+	}
+	c.Changes = m.memory.nameChanges(c.Channel, tellTurnovers(c.Changes, c.Routines, d.dates))
+	c.dateRoutines()
+	changed := 0
+	for _, step := range told.steps {
+		if step.Shift.Minutes == 0 && !step.Gradual {
+			changed = d.firstFrom(step.Date)
 		}
 	}
+	if c.Amounts != nil {
+		c.Drift = d.drift(changed)
+	}
+	m.expect(c, d, changed)
 }
 
-func routineID(n int) string { return "r" + strconv.Itoa(n) }
-
-// newRoutine returns the routine of a rank, with its shares of all the dates that have data.
-func newRoutine(rank int, dates, all []timeline.Date) Routine {
-	r := Routine{ID: routineID(rank + 1), Days: dates, Share: rounded(ratio(len(dates), len(all)))}
-	var own, total [7]int
-	for _, date := range dates {
-		own[date.Weekday()]++
+// expect adds the forecast. The days before the one at changed count for little.
+func (m *miner) expect(c *Channel, d *days, changed int) {
+	var week [7][hours]float32
+	if len(d.dates) > 0 && d.metered {
+		week = m.forecaster.Week(d.hourly, d.dates, changed, true)
+	} else if len(d.dates) > 0 {
+		d.markBusyHours()
+		d.evenOut(d.cells)
+		week = m.forecaster.Week(d.cells, d.dates, changed, false)
 	}
-	for _, date := range all {
-		total[date.Weekday()]++
+	expected := new([7][24]float64)
+	for w := range week {
+		for h, v := range week[w] {
+			hour := d.start + h // a day's last hours lie on the next weekday
+			cell := &expected[(w+hour/hours)%7][hour%hours]
+			if *cell = rounded(min(v, 1)); d.metered {
+				*cell = roundedAmount(v)
+			}
+		}
 	}
-	for w := range own {
-		r.Weekdays[w] = rounded(ratio(own[w], total[w]))
+	if d.metered {
+		c.ExpectedAmount = expected
+	} else {
+		c.Expected = expected
 	}
-	return r
 }

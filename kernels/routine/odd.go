@@ -1,6 +1,11 @@
 package routine
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/hearth/hearth/kernels/f32"
+	"github.com/hearth/hearth/kernels/lanes"
+)
 
 const (
 	// leeway is how many slots outside a habit a use may lie and still belong to it.
@@ -11,51 +16,53 @@ const (
 	leastUsual = 5
 )
 
-// dropMisfits takes out of a kind the days that do not fit it. Such a day has none of the
-// habits, though they are seldom all missed, or is busy in far more other hours than usual.
-func (m *miner) dropMisfits(k *kind) {
-	if len(k.habits) == 0 {
-		return
+// misfits returns those of a kind's days that do not fit it. Such a day has none of the habits,
+// though they are seldom all missed, or has uses in far more other hours than is usual.
+func (d *days) misfits(some []int, habits []habit) (odd []int) {
+	if d.metered || len(habits) == 0 {
+		return nil
 	}
-	var usual [slots]uint8 // a bit for each habit
-	for i, h := range k.habits {
-		for slot := h.from - leeway; slot < h.to+leeway; slot++ {
-			usual[(slot+slots)%slots] |= 1 << i
-		}
-	}
-	m.sums = resized(m.sums, len(k.days))
-	other, kept := m.sums, make([]uint8, len(k.days))
-	var squares float32
-	for i, day := range k.days {
-		hour := -1
-		for _, mark := range m.days.of(day) {
-			kept[i] |= usual[mark.slot]
-			if h := int(mark.slot) / hourSlots; usual[mark.slot] == 0 && h != hour {
-				other[i], hour = other[i]+1, h
+	kept := make([]uint8, len(some)) // a bit for each habit
+	var other [hours]float32
+	copy(other[:], allOnes[:])
+	for i, h := range habits {
+		from := (h.from - leeway + slots) % slots
+		wide := span{from, from + min(h.len()+2*leeway, slots)}
+		inside := d.sumOver(wide)
+		for j, day := range some {
+			if inside[day] > 0 {
+				kept[j] |= 1 << i
 			}
 		}
-		squares += square(other[i])
-	}
-	seldomNone := chanceOfNone(kept, len(k.habits)) < rarely
-	centre := mean(other)
-	limit := centre + 2 + float32(4*sqrt(max(0.5, squares/float32(len(other))-square(centre))))
-	var odd []int
-	fit := make([]int, 0, len(k.days))
-	for i, day := range k.days {
-		if kept[i] == 0 && seldomNone || other[i] > limit {
-			odd = append(odd, day)
-		} else {
-			fit = append(fit, day)
+		for slot := wide.from + hourSlots/2; slot < wide.to; slot += hourSlots {
+			other[slot/hourSlots%hours] = 0
 		}
 	}
-	if len(odd) == 0 || len(fit) < leastKindDays {
-		return
+	d.markBusyHours()
+	lanes.WeightedSum(d.scratch, d.cells, other[:])
+	strays := make([]float32, len(some))
+	for j, day := range some {
+		strays[j] = d.scratch[day]
 	}
-	k.days = fit
-	for i := range k.habits {
-		k.habits[i].days -= m.days.countActive(odd, k.habits[i].span)
-		k.habits[i].of = len(fit)
+	// The median is that of ordinary days, even if a sensor chattered for weeks.
+	usual := f32.Median(strays)
+	limit := usual + 3 + float32(4*f32.Sqrt(usual))
+	seldomNone := chanceOfNone(kept, len(habits)) < rarely
+	for j, day := range some {
+		if kept[j] == 0 && seldomNone || strays[j] > limit {
+			odd = append(odd, day)
+		}
 	}
+	if len(some)-len(odd) < leastKindDays {
+		return nil
+	}
+	return odd
+}
+
+// markBusyHours sets cells to 1 for each hour with a use.
+func (d *days) markBusyHours() {
+	d.cells.CopyOf(d.hourly)
+	lanes.Cap(d.cells, 1/d.oneUse, 1)
 }
 
 // chanceOfNone returns the chance that a day misses all the habits, given which were kept on each
@@ -69,91 +76,51 @@ func chanceOfNone(kept []uint8, habits int) float32 {
 				missed, days = missed+int(^set>>h&1), days+1
 			}
 		}
-		none *= ratio(missed+1, days+1)
+		none *= f32.Ratio(missed+1, days+1)
 	}
 	return none
 }
 
-// idleDays returns the days without a use that fall on weekdays when there is seldom any, such
-// as an office's weekends.
-func (d *days) idleDays() (idle []int) {
-	var empty, all [7]int
-	for day, date := range d.dates {
-		all[date.Weekday()]++
-		if d.uses[day] == 0 {
-			empty[date.Weekday()]++
-		}
+// quietDays returns the days with at most a quarter of the usual uses, where that is rare.
+func (d *days) quietDays() []QuietDay {
+	quiet, uses := []QuietDay{}, d.tallies[:len(d.dates)]
+	if d.metered {
+		return quiet
 	}
-	var off [7]bool
-	otherEmpty, others := 0, 0
-	for w := range off {
-		if off[w] = all[w] >= 3 && 5*empty[w] >= 4*all[w]; !off[w] {
-			otherEmpty, others = otherEmpty+empty[w], others+all[w]
-		}
-	}
-	if others == 0 || 3*otherEmpty > others {
-		return nil
-	}
-	for day, date := range d.dates {
-		if off[date.Weekday()] && d.uses[day] == 0 {
-			idle = append(idle, day)
-		}
-	}
-	return idle
-}
-
-// quietDays returns the days with at most a quarter of the usual use, where that is rare. The
-// usual is the median of the four weeks before, or of the same weekday if that is lower.
-func (m *miner) quietDays() []QuietDay {
-	d, quiet := &m.days, []QuietDay{}
-	most, n := slices.Max(d.uses), len(d.dates)
-	var recent, alike []float32
-	var overall int32 = -1
-	for day, uses := range d.uses {
-		if 4*uses > most {
-			continue
-		}
+	// Ordinary days after a frantic spell are not quiet, so the usual is at most a little over the median.
+	most := slices.Sorted(slices.Values(uses))[len(uses)*3/5]
+	for day, own := range uses {
 		// A log seldom starts or breaks off at the end of a day.
-		if day == 0 || d.dates[day-1] < d.dates[day]-2 || day+1 < n && d.dates[day+1] > d.dates[day]+2 {
+		atAnEdge := day == 0 || d.dates[day-1] < d.dates[day]-2 || day+1 < len(uses) && d.dates[day+1] > d.dates[day]+2
+		if atAnEdge || most < max(4*own, leastUsual) {
 			continue
 		}
-		from := max(0, day-28)
-		around := d.uses[from:min(n, from+28)]
-		above := 0
-		for _, other := range around {
-			if other >= max(4*uses, leastUsual) {
-				above++
-			}
-		}
-		if 2*above < len(around) {
-			continue
-		}
-		recent, alike = recent[:0], alike[:0]
-		for _, other := range around {
-			recent = append(recent, float32(other))
-		}
-		for other := max(0, day-56); other < min(n, max(day, 56)); other++ {
-			if other != day && (d.dates[day]-d.dates[other])%7 == 0 {
-				alike = append(alike, float32(d.uses[other]))
-			}
-		}
-		usual := median(recent)
-		for i, v := range recent {
-			recent[i] = abs(sqrt(v) - sqrt(usual))
-		}
-		spread := max(0.5, 1.48*median(recent)) // of the root of a count: 0.5 by chance alone
-		if overall < 0 {                        // so that ordinary days after a frantic spell are not quiet
-			sorted := slices.Clone(d.uses)
-			slices.Sort(sorted)
-			overall = sorted[n*3/5]
-		}
-		usual = min(usual, float32(overall))
-		if len(alike) >= 2 {
-			usual = min(usual, median(alike))
-		}
-		if usual >= max(float32(4*uses), leastUsual) && sqrt(usual)-sqrt(float32(uses)) >= 3*spread {
-			quiet = append(quiet, QuietDay{d.dates[day], int(uses), rounded(usual)})
+		usual, spread := d.usualUses(day)
+		if usual = min(usual, most); usual >= max(4*own, leastUsual) && f32.Sqrt(usual)-f32.Sqrt(own) >= 3*spread {
+			quiet = append(quiet, QuietDay{d.dates[day], int(own + 0.5), rounded(usual)})
 		}
 	}
 	return quiet
+}
+
+// usualUses returns the median of the four weeks before a day, or of its weekday if that is lower,
+// and how far the root of a day's uses usually lies from it.
+func (d *days) usualUses(day int) (usual, spread float32) {
+	from := max(0, day-28)
+	recent := slices.Clone(d.tallies[from:min(len(d.dates), from+28)])
+	usual = f32.Median(recent)
+	for i, v := range recent {
+		recent[i] = f32.Abs(f32.Sqrt(v) - f32.Sqrt(usual))
+	}
+	spread = max(0.5, 1.48*f32.Median(recent)) // chance alone gives 0.5
+	alike := recent[:0]
+	for other := max(0, day-56); other < min(len(d.dates), max(day, 56)); other++ {
+		if other != day && d.weekdays[other] == d.weekdays[day] {
+			alike = append(alike, d.tallies[other])
+		}
+	}
+	if len(alike) >= 2 {
+		usual = min(usual, f32.Median(alike))
+	}
+	return usual, spread
 }

@@ -51,19 +51,6 @@ func (s Settings) wavelet() (wavelet.Wavelet, error) { return wavelet.Parse(cmp.
 
 func paperDepth(samples int) int { return min(paperLevels, wavelet.MaxLevels(samples)) }
 
-// DayBoxes returns the days that Mine cuts a channel into. The channel may be WholeHome, and start
-// is the result's DayStart.
-func DayBoxes(home *timeline.Home, window timeline.Window, channel string, start Clock) timeline.Boxes {
-	c := home.Channel(channel)
-	if channel == WholeHome {
-		c = wholeHome(channelsWithUses(home), window.Dates).Channel
-	}
-	if c == nil {
-		return timeline.Boxes{Length: timeline.DaySeconds}
-	}
-	return c.Boxes(window, int(start)/60, timeline.DaySeconds)
-}
-
 // Pipeline is a published method's view of some time boxes. Box i is lane i of both matrices.
 type Pipeline struct {
 	Signals  lanes.Matrix // 1 where a sample saw a use, and 0 elsewhere

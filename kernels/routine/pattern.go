@@ -1,8 +1,10 @@
 package routine
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/hearth/hearth/kernels/f32"
 	"github.com/hearth/hearth/kernels/timeline"
 )
 
@@ -10,6 +12,26 @@ import (
 type pattern struct {
 	boxes  []int     // indexes in Boxes.Starts, in order
 	signal []float32 // the inverse transform of its centroid: equal bins from the box's start
+}
+
+// minePublished runs a published pipeline on each source that has uses.
+func (m *miner) minePublished(s Settings) []Channel {
+	channels := make([]Channel, len(m.sources))
+	for i, from := range m.sources {
+		d, c := &m.first, &channels[i]
+		d.load(from, calendarOf(from.Channel, m.window, m.dayStart))
+		if *c = m.outline(from, d); !hasRoutines(from, d) {
+			continue
+		}
+		m.expect(c, d, 0)
+		if d.metered {
+			c.Reason = "the published pipelines need uses, and this is a meter"
+			continue
+		}
+		boxes := from.boxes(m.window, m.dayStart, cmp.Or(s.BoxHours, hours)*3600)
+		c.addPatterns(boxes, m.dayStart, minePaper(boxes, s))
+	}
+	return channels
 }
 
 // addPatterns turns a published pipeline's patterns into the channel's routines.
@@ -28,7 +50,7 @@ func (c *Channel) addPatterns(boxes timeline.Boxes, start int, patterns []patter
 		for i, box := range p.boxes {
 			dates[i] = all[box]
 		}
-		r := newRoutine(rank, dates, all)
+		r := newRoutine(routineID(rank+1), dates, all)
 		r.Days, placed = slices.Compact(dates), append(placed, dates...)
 		profile := resample(p.signal, boxes.Length*Bins/timeline.DaySeconds)
 		r.Periods, r.Profile = p.periods(boxes, start, profile), make([]float64, len(profile))
@@ -72,7 +94,7 @@ func (p pattern) periods(boxes timeline.Boxes, start int, profile []float32) []P
 		minute := func(bin int) int { return start*60 + bin*binSeconds/60 }
 		periods = append(periods, Period{
 			Start: Clock(minute(from) % dayMinutes), End: Clock(minute(to) % dayMinutes),
-			Probability: rounded(ratio(active, len(p.boxes))), Day: from / Bins,
+			Probability: rounded(f32.Ratio(active, len(p.boxes))), Day: from / Bins,
 		})
 	}
 	return periods
@@ -82,7 +104,7 @@ func (p pattern) periods(boxes timeline.Boxes, start int, profile []float32) []P
 func resample(signal []float32, n int) []float32 {
 	bins := make([]float32, n)
 	for i := range bins {
-		bins[i] = mean(signal[i*len(signal)/n : ((i+1)*len(signal)+n-1)/n])
+		bins[i] = f32.Mean(signal[i*len(signal)/n : ((i+1)*len(signal)+n-1)/n])
 	}
 	return bins
 }

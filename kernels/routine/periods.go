@@ -1,136 +1,206 @@
 package routine
 
-import "slices"
+import (
+	"cmp"
+	"slices"
 
-// span is a run of slots, without the one at to. It goes past slots if it crosses the day's end.
+	"github.com/hearth/hearth/kernels/f32"
+	"github.com/hearth/hearth/kernels/lanes"
+)
+
+// span is a run of slots or hours, without the one at to. It goes past the day's end if it crosses it.
 type span struct{ from, to int }
 
-func (s span) holds(slot uint16) bool {
-	return s.from <= int(slot) && int(slot) < s.to || int(slot) < s.to-slots
-}
-
-func (s span) centre() int { return (s.from + s.to) / 2 }
+func (s span) len() int { return s.to - s.from }
 
 // habit is a time of day at which some days are active.
 type habit struct {
 	span
-	days, of int // it happened on so many of so many days
+	probability float32 // that a day has a use in it, or more than its usual amount
+	perHour     float32
+	timesUsual  float32 // its rate over that of the whole day
 }
 
 const (
-	// A peak is a habit of its own if use drops to saddleShare of it on the way to any higher one,
-	saddleShare = 0.68
-	// if that drop is this many standard errors,
-	saddleZ = 2
-	// and if it stands this many above the day's background.
-	backgroundZ = 2.8
-	// A period is where use stands this far from the valleys beside it to its peak.
-	edgeShare = 0.22
-	// evenF is the variance ratio up to which the hours of a day may all be alike.
-	evenF = 2.6
-	// peakBlur smooths a rate over about an hour.
-	peakBlur = 4
-)
-
-const (
-	// A period of more than longSlots says little, so it is narrowed to its busier part.
-	longSlots = 4 * hourSlots
+	// halfLife is the age in days at which a day counts half in a description.
+	halfLife = 35
+	// A period has aboveUsual times the day's mean rate, and aboveZ standard errors across days to
+	// spare. With few days it must also be clearlyZ standard errors above the mean rate itself.
+	aboveUsual, aboveZ, clearlyZ = 1.3, 1.5, 3.5
+	// Two peaks are two periods if use drops to saddleShare of the lower between them, by saddleZ
+	// standard errors.
+	saddleShare, saddleZ = 0.7, 1.5
 	// leastProbability is how often a habit must happen, unless none happens twice as often.
 	leastProbability = 0.2
 	// mostPeriods is as many as a person will read.
 	mostPeriods = 6
 )
 
-// standsOut reports whether some hours of the days are busier than others, beyond chance.
-func (d *days) standsOut(some []int) bool {
-	var means [hours]float32
-	var within float32
-	n := float32(len(some))
-	for h := range means {
-		var sum, squares float32
-		row := d.features.Row(h)
-		for _, day := range some {
-			sum, squares = sum+row[day], squares+square(row[day])
-		}
-		means[h], within = sum/n, within+squares-square(sum)/n
+// meanDay is the weighted mean of some days.
+type meanDay struct {
+	some    []int
+	weights []float32 // by day; they add up to 1
+	noise   float32   // the variance of the mean, as a share of one day's
+	rate    [slots]float32
+	usual   float32 // the mean of rate
+}
+
+// meanDay weighs recent days most. The result is valid until the next call.
+func (d *days) meanDay(some []int) *meanDay {
+	m := &d.mean
+	m.some, m.weights = some, f32.Zeros(m.weights, d.slots.Stride)
+	for _, day := range some {
+		m.weights[day] = f32.Halving(float32(d.dates[some[len(some)-1]]-d.dates[day]), halfLife)
 	}
-	var between float32
-	overall := mean(means[:])
-	for _, m := range means {
-		between += square(m - overall)
-	}
-	// The last term is for a sensor that is equally busy all day and so has no variance at all.
-	return between*n/(hours-1) > evenF*within/(hours*max(n-1, 1)) && between > hours*square(overall/50)
+	f32.Scale(m.weights, f32.Divide(1, f32.Sum(m.weights)))
+	m.noise = f32.Dot(m.weights, m.weights)
+	lanes.Dots(m.rate[:], d.slots, m.weights)
+	m.usual = f32.Mean(m.rate[:])
+	return m
 }
 
 // habits returns the times at which some days are active, in the order of the day.
-func (d *days) habits(some []int) []habit {
-	fine := d.histogram(some)
-	var rate [Bins]float32
-	for b := range rate {
-		rate[b] = fine[b*binSlots] + fine[b*binSlots+1] + fine[b*binSlots+2]
-	}
-	blur(rate[:], peakBlur)
+func (d *days) habits(some []int) []habit { return d.habitsOf(d.meanDay(some)) }
 
-	var found []habit
-	best := 0
-	for _, h := range hillsOf(&rate, d.burst()) {
-		base := max(rate[h.from%Bins], rate[h.to%Bins])
-		s := span{h.from*binSlots + 1, h.to*binSlots + 1}
-		for share := float32(edgeShare); ; share += 0.15 {
-			level := base + float32(share*(rate[h.peak%Bins]-base))
-			if s = busiest(&fine, s, level/binSlots); s.to-s.from <= longSlots || share > 0.5 {
-				break
+func (d *days) habitsOf(m *meanDay) (found []habit) {
+	noise := d.hourlyNoise(m)
+	if !d.metered && !hoursDiffer(m, &noise) {
+		return nil
+	}
+	var likeliest float32
+	for _, hill := range hillsOf(m, &noise) {
+		s := span{d.onGrain(hill.from*binSlots + 1), d.onGrain(hill.to*binSlots + 1)}
+		if s.len() == 0 {
+			continue
+		}
+		// The edges are where use has come a quarter of the way to the peak, but an hour that has
+		// twice the usual use is never left out.
+		level := min(max(hill.height/4, aboveUsual*m.usual), 2*m.usual)
+		if h, ok := d.habitIn(greatestRun(m.rate[:], s, level), m); ok {
+			found, likeliest = append(found, h), max(likeliest, h.probability)
+		}
+	}
+	found = slices.DeleteFunc(found, func(h habit) bool { return h.probability < min(leastProbability, likeliest/2) })
+	excess := func(h habit) float32 { return (h.timesUsual - 1) * float32(h.len()) }
+	slices.SortStableFunc(found, func(a, b habit) int { return cmp.Compare(excess(b), excess(a)) })
+	found = found[:min(len(found), mostPeriods)]
+	slices.SortFunc(found, func(a, b habit) int { return a.from - b.from })
+	return found
+}
+
+// hoursDiffer is an analysis of variance of a mean day's hours. Among all the spans of an even day,
+// a search would find one that looks like a habit.
+func hoursDiffer(m *meanDay, noise *[hours]float32) bool {
+	const oneInAThousand = 2.2 // of the F distribution with 23 and many degrees of freedom
+	var squares float32
+	for hour := range slices.Chunk(m.rate[:], hourSlots) {
+		squares += f32.Square(f32.Sum(hour) - float32(hourSlots*m.usual))
+	}
+	return squares/(hours-1) > oneInAThousand*f32.Mean(noise[:])
+}
+
+// onGrain rounds a slot to where a reading begins.
+func (d *days) onGrain(slot int) int { return (slot + d.grain/2) / d.grain * d.grain }
+
+// habitIn measures a span, and reports whether it is a habit.
+func (d *days) habitIn(s span, m *meanDay) (h habit, ok bool) {
+	s = s.withinADay()
+	inside, usual := d.sumOver(s), float32(m.usual*float32(s.len()))
+	activeDays := 0
+	for _, day := range m.some {
+		// A sensor's day is active with one use, and a meter's with more than its usual amount.
+		active := min(1, inside[day]/d.oneUse)
+		if d.metered {
+			if active = 0; inside[day] > usual {
+				active = 1
 			}
 		}
-		if s.from >= slots {
-			s = span{s.from - slots, s.to - slots}
-		}
-		if n := d.countActive(some, s); n >= min(leastKindDays, len(some)-1) {
-			found, best = append(found, habit{s, n, len(some)}), max(best, n)
-		}
+		h.probability += float32(m.weights[day] * active)
+		activeDays += int(active + 0.5)
 	}
-	found = slices.DeleteFunc(found, func(h habit) bool { return ratio(h.days, h.of) < leastProbability && 2*h.days < best })
-	slices.SortStableFunc(found, func(a, b habit) int { return b.days - a.days })
-	found = found[:min(len(found), mostPeriods)]
-	return inOrder(found)
+	h.span, h.timesUsual = s, f32.Divide(f32.Dot(m.weights, inside), usual)
+	h.perHour = h.timesUsual * m.usual * hourSlots
+
+	// A meter's shorter peaks are mostly timers and thermostats, and seldom last.
+	if missing := hourSlots - s.len(); d.metered && missing > 0 {
+		from := d.onGrain(s.from + slots - missing/2)
+		s = span{from, from + hourSlots}.withinADay()
+	}
+	return h, activeDays >= leastKindDays && d.isClearlyBusy(s, m)
 }
 
-func inOrder(habits []habit) []habit {
-	slices.SortFunc(habits, func(a, b habit) int { return a.from - b.from })
-	return habits
+// withinADay returns the span that begins within the day.
+func (s span) withinADay() span {
+	days := s.from / slots * slots
+	return span{s.from - days, s.to - days}
 }
 
-// hill is a peak of a smoothed rate with the valleys on either side, in bins that run on past the
-// day's end.
-type hill struct{ from, peak, to int }
+// isClearlyBusy reports whether a span has more than its share of each day's use, beyond chance.
+func (d *days) isClearlyBusy(s span, m *meanDay) bool {
+	inside, share := d.sumOver(s), f32.Ratio(s.len(), slots)
+	var mean, squares float32
+	for _, day := range m.some {
+		excess := inside[day] - float32(share*d.totals[day])
+		mean += float32(m.weights[day] * excess)
+		squares += float32(m.weights[day] * f32.Square(excess))
+	}
+	standardError := f32.Sqrt((squares - f32.Square(mean)) * m.noise / max(1-m.noise, 0.1))
+	needed := float32((aboveUsual - 1) * m.usual * float32(s.len()))
+	return mean >= max(needed+float32(aboveZ*standardError), clearlyZ*standardError)
+}
 
-// hillsOf returns the peaks that stand clear of their neighbours and of the background.
-func hillsOf(rate *[Bins]float32, burst float32) []hill {
+// sumOver returns each day's use in a span of slots, in scratch space.
+func (d *days) sumOver(s span) []float32 {
+	d.scratch = f32.Zeros(d.scratch, d.slots.Stride)
+	lanes.WeightedSum(d.scratch, d.slots.Slice(s.from, min(s.to, slots)), allOnes[:])
+	lanes.AddWeightedSum(d.scratch, d.slots.Slice(0, max(0, s.to-slots)), allOnes[:])
+	return d.scratch
+}
+
+// hill is a peak of a smoothed mean day with the valleys on either side, in bins that run on past
+// the day's end.
+type hill struct {
+	from, to int
+	height   float32 // a rate for each slot
+	peak     int
+}
+
+// hillsOf returns the peaks that are above the usual rate and stand clear of each other.
+func hillsOf(m *meanDay, noise *[hours]float32) []hill {
+	var rate [Bins]float32
+	for b := range rate {
+		rate[b] = f32.Mean(m.rate[b*binSlots:][:binSlots])
+	}
+	f32.Blur(rate[:], 4) // over about an hour
 	at := func(bin int) float32 { return rate[bin%Bins] }
 	lowest := slices.Index(rate[:], slices.Min(rate[:]))
-	hills := make([]hill, 0, 24)
+	hills := make([]hill, 0, hours)
 	for b := lowest; b < lowest+Bins; {
 		h := hill{from: b}
 		for b < lowest+Bins && at(b+1) >= at(b) {
 			b++
 		}
-		h.peak = b
+		h.peak, h.height = b, at(b)
 		for b < lowest+Bins && at(b+1) <= at(b) {
 			b++
 		}
 		h.to = b
 		hills = append(hills, h)
 	}
-	// A smoothed rate is a mean of about five counts, and the root of a count has a variance of 1/4.
-	// A burst's uses rise and fall together, and so count as one.
-	scale := 3.2 / sqrt(min(burst, 3))
-	z := func(high, low float32) float32 { return (sqrt(high) - sqrt(low)) * scale }
+
 	for len(hills) > 1 {
 		weakest, least := -1, float32(1)
 		for i := range hills[1:] {
-			peak, saddle := min(at(hills[i].peak), at(hills[i+1].peak)), at(hills[i].to)
-			if clear := min((1-saddle/peak)/(1-saddleShare), z(peak, saddle)/saddleZ); clear < least {
+			lower := hills[i]
+			if hills[i+1].height < lower.height {
+				lower = hills[i+1]
+			}
+			saddle := hills[i].to
+			drop := lower.height - at(saddle)
+			standardError := f32.Sqrt(noise[lower.peak%Bins/hourBins]+noise[saddle%Bins/hourBins]) / hourSlots
+			clear := min(f32.Divide(drop, (1-saddleShare)*lower.height), drop/max(saddleZ*standardError, 1e-12))
+			// Peaks that the usual rate parts are never one period.
+			if clear < least && (at(saddle) > m.usual || lower.height < aboveUsual*m.usual) {
 				weakest, least = i, clear
 			}
 		}
@@ -138,54 +208,48 @@ func hillsOf(rate *[Bins]float32, burst float32) []hill {
 			break
 		}
 		left, right := &hills[weakest], hills[weakest+1]
-		if left.to = right.to; at(right.peak) > at(left.peak) {
-			left.peak = right.peak
+		if left.to = right.to; right.height > left.height {
+			left.peak, left.height = right.peak, right.height
 		}
 		hills = slices.Delete(hills, weakest+1, weakest+2)
 	}
-	var byHour [hours]float32
-	for h := range byHour {
-		byHour[h] = mean(rate[h*hourBins:][:hourBins])
-	}
-	slices.Sort(byHour[:])
-	background, top := byHour[hours/4], slices.Max(rate[:])
-	return slices.DeleteFunc(hills, func(h hill) bool {
-		return at(h.peak) < top && z(at(h.peak), background) < backgroundZ
-	})
+	return slices.DeleteFunc(hills, func(h hill) bool { return h.height <= m.usual })
 }
 
-// busiest returns the part of a span in which the counts most exceed a level.
-func busiest(counts *[slots]float32, within span, level float32) span {
+// hourlyNoise returns the variance of each hour of a mean day.
+func (d *days) hourlyNoise(m *meanDay) (noise [hours]float32) {
+	d.cells.Reshape(hours, len(d.dates))
+	for h := range hours {
+		mean := f32.Sum(m.rate[h*hourSlots:][:hourSlots])
+		lanes.SquaredDistances(d.cells.Row(h), d.hourly.Slice(h, h+1), []float32{mean})
+	}
+	lanes.Dots(noise[:], d.cells, m.weights)
+	f32.Scale(noise[:], m.noise)
+	return noise
+}
+
+// greatestRun returns the part of a span in which values, which lie in a ring, most exceed a level.
+func greatestRun(values []float32, within span, level float32) span {
 	best, from := span{within.from, within.from + 1}, within.from
 	var sum, most float32
-	for slot := within.from; slot < within.to; slot++ {
-		if sum += counts[slot%slots] - level; sum <= 0 {
-			sum, from = 0, slot+1
+	for i := within.from; i < within.to; i++ {
+		if sum += values[i%len(values)] - level; sum <= 0 {
+			sum, from = 0, i+1
 		} else if sum > most {
-			most, best = sum, span{from, slot + 1}
+			most, best = sum, span{from, i + 1}
 		}
 	}
 	return best
 }
 
-// countActive returns how many of the days have a use in a span.
-func (d *days) countActive(some []int, s span) (n int) {
-	for _, day := range some {
-		for _, m := range d.of(day) {
-			if s.holds(m.slot) {
-				n++
-				break
-			}
-		}
-	}
-	return n
-}
-
-// periods gives habits their clock times and probabilities.
+// periods gives habits their clock times.
 func (d *days) periods(habits []habit) []Period {
 	periods := make([]Period, len(habits))
 	for i, h := range habits {
-		periods[i] = Period{Start: d.clock(h.from), End: d.clock(h.to), Probability: rounded(ratio(h.days, h.of))}
+		periods[i] = Period{Start: d.clock(h.from), End: d.clock(h.to), Probability: rounded(h.probability)}
+		if d.metered {
+			periods[i].AmountPerHour, periods[i].TimesUsual = roundedAmount(h.perHour), rounded(h.timesUsual)
+		}
 	}
 	return periods
 }

@@ -19,13 +19,9 @@ func init() { _ = flag.Set("rapid.seed", "1") }
 // checkResult holds a result to what every artifact promises.
 func checkResult(t rapid.TB, result *routine.Result) {
 	t.Helper()
-	want, err := json.Marshal(result)
-	if err != nil {
-		t.Fatal(err)
-	}
-	got, err := result.AppendJSON(nil)
-	if diff := cmp.Diff(string(want), string(got)); err != nil || diff != "" || strings.Contains(string(got), "null") {
-		t.Fatalf("%v\n%s\n%s", err, got, diff)
+	got, err := json.Marshal(result)
+	if err != nil || strings.Contains(string(got), "null") {
+		t.Fatalf("%v\n%s", err, got)
 	}
 	var back routine.Result
 	if err := json.Unmarshal(got, &back); err != nil || !cmp.Equal(result, &back) {
@@ -55,8 +51,10 @@ func checkResult(t rapid.TB, result *routine.Result) {
 		if len(c.Routines) > 0 && result.BoxHours == 0 && placed != c.Days {
 			t.Fatalf("%d of %d days are placed", placed, c.Days)
 		}
-		for _, row := range c.Expected {
-			chances = append(chances, row[:]...)
+		for _, row := range c.Forecast() {
+			if c.Amounts == nil {
+				chances = append(chances, row[:]...)
+			}
 		}
 		for _, chance := range chances {
 			if !(0 <= chance && chance <= 1) {
@@ -131,7 +129,7 @@ func TestText(t *testing.T) {
 	for _, table := range result.Tables() {
 		rows[table.Name] = len(table.Rows)
 	}
-	if diff := cmp.Diff(map[string]int{"routines": 1, "periods": 3, "expected": 168, "changes": 1}, rows); diff != "" {
+	if diff := cmp.Diff(map[string]int{"routines": 1, "periods": 3, "expected": 168, "changes": 1, "channels": 1}, rows); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -4,59 +4,81 @@ package routine
 
 import (
 	"cmp"
-	"fmt"
 	"sync"
 
 	"github.com/hearth/hearth/kernels/timeline"
 )
 
 // Version changes whenever the same events and settings would give another result.
-const Version = 1
+const Version = 2
 
 // miners keeps scratch space between households. Nothing in it affects a result.
 var miners = sync.Pool{New: func() any { return new(miner) }}
 
-// Mine analyses a home.
+// Mine analyses a home that has not been mined before.
 func Mine(home *timeline.Home, window timeline.Window, s Settings) (*Result, error) {
+	result, _, err := MineAfter(nil, home, window, s)
+	return result, err
+}
+
+// MineAfter analyses a home with the memory of its last result, and returns that for the next.
+// Routines and changes then keep their ids, and need less evidence to stay than to come.
+func MineAfter(previous Memory, home *timeline.Home, window timeline.Window, s Settings) (*Result, Memory, error) {
 	if err := s.Validate(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := s.checkBoxes(window); err != nil {
-		return nil, err
-	}
-	sources, start := sourcesOf(home, window)
-	r := &Result{Method: cmp.Or(s.Method, Default), DayStart: Clock(start * 60), Channels: make([]Channel, len(sources))}
-	if s.BoxHours != hours {
-		r.BoxHours = s.BoxHours
-	}
-	if len(sources) == 0 {
-		r.Reason = "no channel has uses; if a reading such as a temperature should have them, give it a --threshold"
+		return nil, nil, err
 	}
 	m := miners.Get().(*miner)
 	defer miners.Put(m)
-	for i, source := range sources {
-		r.Channels[i] = m.channel(source, window, start, s)
+	m.household, m.window, m.memory = householdOf(home, window.Dates), window, recollect(previous, window.From)
+	defer func() { m.household = household{} }() // the pool must not keep the home alive
+
+	r := &Result{Method: cmp.Or(s.Method, Default), DayStart: Clock(m.dayStart * 60)}
+	if s.BoxHours != hours {
+		r.BoxHours = s.BoxHours
 	}
-	return r, nil
+	if len(m.sources) == 0 {
+		r.Reason = "no channel has uses or amounts; give a reading that should have them a --threshold, or --kind NAME=amount"
+	}
+	if s.published() {
+		r.Channels = m.minePublished(s)
+	} else {
+		r.Channels = m.mine()
+	}
+	return r, m.memory.next, nil
 }
 
-func (m *miner) channel(from source, window timeline.Window, start int, s Settings) Channel {
-	d := &m.days
-	d.gather(from.Boxes(window, start, timeline.DaySeconds), start)
-	c := Channel{
-		Channel: from.Name, Of: from.of, Days: len(d.dates), UsesPerDay: rounded(ratio(d.total, len(d.dates))),
-		Routines: []Routine{}, Changes: []Change{}, Gaps: d.gaps(window), Unusual: []timeline.Date{}, Quiet: []QuietDay{},
+// Day is one day with data, as the default method sees it.
+type Day struct {
+	Date     timeline.Date
+	Features []float32 // the wavelet features that are clustered
+	Slots    []float32 // the amount, or whether a use began, in each five minutes
+}
+
+// Days returns a channel's days in order, for pictures. The channel may be WholeHome, and start is
+// the result's DayStart.
+func Days(home *timeline.Home, window timeline.Window, channel string, start Clock) []Day {
+	from, found := sourceNamed(home, window.Dates, channel)
+	if !found {
+		return nil
 	}
-	switch {
-	case len(d.dates) < leastDays:
-		c.Reason = fmt.Sprintf("too few days: %d with data, and %d are needed", len(d.dates), leastDays)
-		c.Expected = d.expected(0)
-	case s.published():
-		boxes := from.Boxes(window, start, cmp.Or(s.BoxHours, hours)*3600)
-		c.addPatterns(boxes, start, minePaper(boxes, s))
-		c.Expected = d.expected(0)
-	default:
-		m.mine(&c)
+	var d days
+	d.load(from, calendarOf(from.Channel, window, int(start)/60))
+	list := make([]Day, len(d.dates))
+	for i, date := range d.dates {
+		list[i] = Day{date, d.features.Lane(nil, i), d.slots.Lane(nil, i)}
 	}
-	return c
+	return list
+}
+
+// DayBoxes returns the uses of a channel by day. The channel may be WholeHome, and start is the
+// result's DayStart.
+func DayBoxes(home *timeline.Home, window timeline.Window, channel string, start Clock) timeline.Boxes {
+	from, found := sourceNamed(home, window.Dates, channel)
+	if !found {
+		return timeline.Boxes{Length: timeline.DaySeconds}
+	}
+	return from.boxes(window, int(start)/60, timeline.DaySeconds)
 }

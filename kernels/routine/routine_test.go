@@ -139,10 +139,10 @@ func TestEachEmptyResultHasAReason(t *testing.T) {
 	}
 	addUses(seldom, 3, "door", 8)
 	for want, log := range map[string]*timeline.Log{
-		"no time of day stands out": logOf(door(withStrays(habitsAt(allWeek), 12)), 0),
-		"too few days":              edited(logOf(steadyDoor(), 0), func(_ *timeline.Event, day int) bool { return day < 5 }),
-		"too few uses":              seldom,
-		"no channel has uses":       readings,
+		"no time of day stands out":      logOf(door(withStrays(habitsAt(allWeek), 12)), 0),
+		"too few days":                   edited(logOf(steadyDoor(), 0), func(_ *timeline.Event, day int) bool { return day < 5 }),
+		"too few uses":                   seldom,
+		"no channel has uses or amounts": readings,
 	} {
 		result := mined(t, log)
 		if !strings.Contains(result.Text(), want) || result.Headline() != "no routine: "+want {
@@ -181,7 +181,7 @@ func TestDaysWithoutAUse(t *testing.T) {
 	t.Run("are a routine if they follow the week", func(t *testing.T) {
 		office := door(withStrays(habitsAt(workdays, 8, 17), 0))
 		mostly(t, func(i int) *timeline.Log { return withClock(logOf(office, i)) }, func(c *routine.Channel) bool {
-			return len(c.Routines) == 2 && c.Routines[1].Sentence() == "Saturday and Sunday: not used." && len(c.Quiet) < 5
+			return len(c.Routines) == 2 && strings.HasPrefix(c.Describe(&c.Routines[1]), "Saturday and Sunday: not used.") && len(c.Quiet) < 5
 		})
 	})
 }
@@ -264,13 +264,13 @@ func TestFeaturesAreOfTheDaysThatWereMined(t *testing.T) {
 			want = append(want, r.Days...)
 		}
 		slices.Sort(want)
-		if !slices.EqualFunc(routine.Features(home, window, c.Channel, result.DayStart), want, func(day routine.Day, date timeline.Date) bool {
+		if !slices.EqualFunc(routine.Days(home, window, c.Channel, result.DayStart), want, func(day routine.Day, date timeline.Date) bool {
 			return day.Date == date && len(day.Features) == 24
 		}) {
 			t.Errorf("%s has other days than its routines", c.Channel)
 		}
 	}
-	if days := routine.Features(home, window, "no such channel", 0); len(days) > 0 {
+	if days := routine.Days(home, window, "no such channel", 0); len(days) > 0 {
 		t.Errorf("an unknown channel has %d days", len(days))
 	}
 }

@@ -19,46 +19,90 @@ func (r *Result) Text() string {
 	}
 	var b strings.Builder
 	for i := range r.Channels {
-		if i > 0 {
-			b.WriteByte('\n')
+		if c := &r.Channels[i]; len(c.Of) != 1 { // a whole home of one channel would say it all twice
+			if b.Len() > 0 {
+				b.WriteByte('\n')
+			}
+			c.write(&b, r.BoxHours == 0)
 		}
-		r.Channels[i].write(&b, r.BoxHours == 0)
 	}
 	return b.String()
 }
 
-func (c *Channel) write(b *strings.Builder, daily bool) {
+// Summary says how much data a channel has, and how much it is used.
+func (c *Channel) Summary() string {
+	summary := count(c.Days, "day") + " with data"
+	switch {
+	case c.Amounts != nil:
+		return fmt.Sprintf("%s, %s a day, with a base load of %s an hour", summary, c.Quantity(c.AmountPerDay), c.Quantity(c.BaseLoad))
+	case c.Automatic:
+		return fmt.Sprintf("%s, runs %s times a day", summary, amount(c.UsesPerDay))
+	case c.Channel == WholeHome:
+		return summary
+	}
+	return fmt.Sprintf("%s, used %s times a day", summary, amount(c.UsesPerDay))
+}
+
+// SameInEveryRoutine reports whether the channel has several routines that do not differ: the
+// home's kinds of day are told apart by its other channels.
+func (c *Channel) SameInEveryRoutine() bool {
+	return len(c.Routines) > 1 && !slices.ContainsFunc(c.Routines, func(r Routine) bool {
+		return !slices.Equal(r.Profile, c.Routines[0].Profile)
+	})
+}
+
+func (c *Channel) writeRoutines(b *strings.Builder, daily bool) {
+	var peak float64
+	for _, r := range c.Routines {
+		peak = max(peak, slices.Max(r.Profile))
+	}
 	active := "it is used"
 	if c.Channel == WholeHome {
 		active = "there is activity"
-		fmt.Fprintf(b, "The whole home (%s): %s with data\n", count(len(c.Of), "channel"), count(c.Days, "day"))
-	} else {
-		fmt.Fprintf(b, "%s: %s with data, used %s times a day\n", c.Channel, count(c.Days, "day"), amount(c.UsesPerDay))
 	}
-	if len(c.Routines) == 0 {
-		fmt.Fprintf(b, "  No routine: %s.\n", c.Reason)
-	}
-	var peak float64
-	for _, r := range c.Routines {
-		for _, rate := range r.Profile {
-			peak = max(peak, rate)
+	for i := range c.Routines {
+		r := &c.Routines[i]
+		if c.Amounts != nil {
+			active = c.Quantity(r.AmountPerDay) + " a day"
 		}
-	}
-	for _, r := range c.Routines {
-		if len(r.Periods) == 0 {
-			fmt.Fprintf(b, "  %-3s %s\n", r.ID, r.Sentence())
+		switch {
+		case c.SameInEveryRoutine() && i > 0:
 			continue
+		case c.SameInEveryRoutine():
+			fmt.Fprintf(b, "      On every kind of day alike, %s:\n", active)
+		case len(r.Periods) == 0:
+			fmt.Fprintf(b, "  %-3s %s\n", r.ID, strings.ReplaceAll(c.Describe(r), ". ", ".\n      "))
+			continue
+		default:
+			fmt.Fprintf(b, "  %-3s %s (%s), %s:\n", r.ID, r.When(), count(len(r.Days), "day"), active)
 		}
-		fmt.Fprintf(b, "  %-3s %s (%s), %s:\n", r.ID, r.When(), count(len(r.Days), "day"), active)
 		for _, p := range r.Periods {
-			fmt.Fprintf(b, "        %s\n", p.Phrase())
+			fmt.Fprintf(b, "        %s\n", c.Phrase(p))
 		}
 		if daily && len(r.Profile) == Bins {
 			fmt.Fprintf(b, "      |%s|\n       0     3     6     9     12    15    18    21   24\n", sparkline(r.Profile, peak))
 		}
+		if contrast := r.Unlike.Sentence(); contrast != "" && i > 0 {
+			fmt.Fprintf(b, "      %s\n", contrast)
+		}
 	}
-	for _, change := range c.Changes {
-		fmt.Fprintf(b, "  %s\n", strings.ReplaceAll(change.Sentence(), ". ", ".\n    "))
+}
+
+func (c *Channel) write(b *strings.Builder, daily bool) {
+	if c.Channel == WholeHome {
+		fmt.Fprintf(b, "The whole home (%s): %s\n", count(len(c.Of), "channel"), c.Summary())
+	} else {
+		fmt.Fprintf(b, "%s: %s\n", c.Channel, c.Summary())
+	}
+	if len(c.Routines) == 0 {
+		fmt.Fprintf(b, "  No routine: %s.\n", c.Reason)
+	}
+	c.writeRoutines(b, daily)
+	for i := range c.Changes {
+		fmt.Fprintf(b, "  %s\n", strings.ReplaceAll(c.DescribeChange(&c.Changes[i]), ". ", ".\n    "))
+	}
+	if drift := c.DescribeDrift(); drift != "" {
+		fmt.Fprintf(b, "  %s\n", drift)
 	}
 	writeDates(b, "Unusually quiet", c.Quiet, func(q QuietDay) string { return q.Date.String() })
 	writeDates(b, "Fit no routine", c.Unusual, timeline.Date.String)
@@ -91,7 +135,7 @@ func sparkline(profile []float64, peak float64) string {
 	bars := []rune(" ▁▂▃▄▅▆▇█")
 	line := make([]rune, 0, len(profile)/2)
 	for pair := range slices.Chunk(profile, 2) {
-		line = append(line, bars[int(math.Round(slices.Max(pair)*8/max(peak, 0.001)))])
+		line = append(line, bars[int(math.Round(slices.Max(pair)*8/max(peak, 1e-9)))])
 	}
 	return string(line)
 }
@@ -112,7 +156,7 @@ func (r *Result) Headline() string {
 	}
 	c := &r.Channels[i]
 	headline := count(len(c.Routines), "routine")
-	if j := slices.IndexFunc(c.Routines, func(r Routine) bool { return len(r.Periods) > 0 }); j >= 0 {
+	if j := slices.IndexFunc(c.Routines, func(r Routine) bool { return len(r.Periods) > 0 && r.Ended == 0 }); j >= 0 {
 		periods := times(c.Routines[j].Periods)
 		if len(periods) > 3 {
 			periods = append(periods[:2], fmt.Sprintf("%d more", len(periods)-2))

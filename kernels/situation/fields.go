@@ -82,7 +82,7 @@ func (r *records) addChannel(c *timeline.Channel, moments []timeline.Instant) {
 	numbers := r.numbersAt(c, moments)
 	var f field
 	switch c.Kind {
-	case timeline.Reading:
+	case timeline.Reading, timeline.Amount:
 		f = binned(name, numbers, quantiles(numbers))
 	case timeline.Level:
 		f = binned(name, numbers, []float64{c.Threshold})

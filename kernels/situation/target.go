@@ -36,10 +36,10 @@ func divide(home *timeline.Home, target string) (targets, context []*timeline.Ch
 	for i := range home.Channels {
 		c := &home.Channels[i]
 		switch {
-		case c == named && c.Kind != timeline.Reading:
+		case c == named && c.Kind.HasUses():
 			targets = append(targets, c)
 		case c.Name == timeline.Labels:
-		case named == nil && c.Kind != timeline.Reading && timeline.Matches(target, c.Name):
+		case named == nil && c.Kind.HasUses() && timeline.Matches(target, c.Name):
 			targets = append(targets, c)
 		default:
 			context = append(context, c)

@@ -9,11 +9,14 @@ import (
 const latestDayStart = 5
 
 // QuietestHour returns the hour from 0 to 5 at which a day is best cut: the one with the fewest
-// uses in the hour on either side. The earliest of equals wins.
-func QuietestHour(uses []Use) int {
+// uses in the hour on either side. The earliest of equals wins, so a meter's day is that of its bill.
+func QuietestHour(channels []*Channel, dates Dates) int {
 	var hours [24]int
-	for i := range uses {
-		hours[uses[i].Wall.Clock()/3600]++
+	for _, c := range channels {
+		uses := c.UsesIn(dates)
+		for i := range uses {
+			hours[uses[i].Wall.Clock()/3600]++
+		}
 	}
 	around := func(h int) int { return hours[(h+23)%24] + hours[h] }
 	best := 0

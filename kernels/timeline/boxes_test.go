@@ -65,7 +65,7 @@ func TestADayStartsAtTheQuietestHour(t *testing.T) {
 		for _, hour := range hours {
 			uses = append(uses, boxUse(hour, 0))
 		}
-		if got := QuietestHour(uses); got != want {
+		if got := QuietestHour([]*Channel{{Uses: uses}}, Dates{0, 1 << 20}); got != want {
 			t.Errorf("uses at %v give %d, not %d", hours, got, want)
 		}
 	}

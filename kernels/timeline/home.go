@@ -12,9 +12,13 @@ type Kind string
 const (
 	Switch   Kind = "switch"   // on and off; a use runs from one to the other
 	Level    Kind = "level"    // numbers that idle and burst; a use is a run above a threshold
+	Amount   Kind = "amount"   // a quantity of electricity, gas or water for each interval; no uses
 	Reading  Kind = "reading"  // other numbers; no uses
 	Category Kind = "category" // other text; a use is each change of value
 )
+
+// HasUses reports whether channels of the kind can have uses.
+func (k Kind) HasUses() bool { return k != Amount && k != Reading }
 
 // Labels is the channel that holds activity labels. It is no sensor.
 const Labels = "activity"
@@ -56,6 +60,8 @@ type Channel struct {
 	Kind      Kind
 	Threshold float64 // of a Level: values above it are in use
 	Rows      int     // after duplicates are dropped
+	Automatic bool    // a machine works it, so it says nothing of people's habits
+	Meter     *Meter  // of an Amount
 
 	Uses    []Use    // by start
 	Covered []Dates  // the dates with data, in order

@@ -3,9 +3,7 @@ package timeline
 import (
 	"math"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 )
 
 const (
@@ -17,51 +15,51 @@ const (
 	longestBridge  = int64(30 * time.Minute)
 )
 
-// meter reads a series as numbers.
-type meter struct {
+// gauge reads a series as numbers.
+type gauge struct {
 	*series
 	top       float64 // the largest value that is more than a glitch
 	bottom    float64 // the smallest value but zero
 	neverZero bool    // zero means that the meter was out
 }
 
-func (m *meter) number(i int) float64 { return m.meanings[m.value[i]].number }
+func (g *gauge) number(i int) float64 { return g.meanings[g.value[i]].number }
 
 // held returns how long row i's value stood, in seconds. Loggers write only changes, so rows
 // must be weighed by time.
-func (m *meter) held(i int) float64 {
-	if i+1 == len(m.at) {
+func (g *gauge) held(i int) float64 {
+	if i+1 == len(g.at) {
 		return 1
 	}
-	return float64(m.at[i+1]-m.at[i])/float64(second) + 1e-3
+	return float64(g.at[i+1]-g.at[i])/float64(second) + 1e-3
 }
 
-func newMeter(s *series) *meter {
-	m := &meter{series: s, bottom: math.Inf(1)}
+func newGauge(s *series) *gauge {
+	g := &gauge{series: s, bottom: math.Inf(1)}
 	var zero, other spells
 	var largest [3]float64
 	for i := range s.at {
-		switch x := m.number(i); {
+		switch x := g.number(i); {
 		case x == 0:
-			zero.extend(m.held(i))
+			zero.extend(g.held(i))
 			other.current = 0
 		case !math.IsNaN(x):
-			other.extend(m.held(i))
-			zero.current, m.bottom = 0, min(m.bottom, x)
+			other.extend(g.held(i))
+			zero.current, g.bottom = 0, min(g.bottom, x)
 			if x > largest[0] {
 				largest[0] = x
 				slices.Sort(largest[:])
 			}
 		}
 	}
-	if m.top = largest[2]; largest[0] > m.bottom && largest[2] > 10*largest[0] {
-		m.top = largest[0]
+	if g.top = largest[2]; largest[0] > g.bottom && largest[2] > 10*largest[0] {
+		g.top = largest[0]
 	}
 	rare := func(zeros float64) bool { return zeros < realShare*(zeros+other.total) }
 	// However long its outages, a meter that has run for a week on end is no idling appliance.
 	runsForDays := other.long > 7*DaySeconds && other.long > 0.8*other.total && rare(zero.total-zero.long)
-	m.neverZero = other.total > 0 && (rare(zero.total) || runsForDays || m.driftsAcrossZeros())
-	return m
+	g.neverZero = other.total > 0 && (rare(zero.total) || runsForDays || g.driftsAcrossZeros())
+	return g
 }
 
 // spells adds up seconds, and apart from that those in unbroken spells of over a day.
@@ -79,14 +77,14 @@ func (s *spells) extend(seconds float64) {
 // driftsAcrossZeros reports whether the other values behave as a temperature does between
 // dropouts, and an appliance's power does not: they keep well away from zero, and either resume
 // where they left off or wander smoothly within the range of degrees and percentages.
-func (m *meter) driftsAcrossZeros() bool {
-	if m.bottom <= m.top/4 {
+func (g *gauge) driftsAcrossZeros() bool {
+	if g.bottom <= g.top/4 {
 		return false
 	}
 	var jumps, gaps, steps, n, sum, squares, last float64
 	afterZero := false
-	for i := range m.at {
-		x := min(m.number(i), m.top)
+	for i := range g.at {
+		x := min(g.number(i), g.top)
 		if x == 0 || x != x {
 			afterZero = afterZero || x == 0
 			continue
@@ -101,28 +99,28 @@ func (m *meter) driftsAcrossZeros() bool {
 	mean := sum / n
 	spread := math.Sqrt(squares/n - float64(mean*mean))
 	resumes := gaps >= 5 && jumps/gaps < 0.4*spread
-	wanders := m.top <= 100 && n > 20*(gaps+1) && spread > mean/40 && steps/n < spread/4
+	wanders := g.top <= 100 && n > 20*(gaps+1) && spread > mean/40 && steps/n < spread/4
 	return resumes || wanders
 }
 
 // threshold splits idle from busy by Otsu's method on the logarithm of the values, and reports
 // whether the two are far enough apart, and idle common enough, for the channel to be a level.
-func (m *meter) threshold() (threshold float64, bursts bool) {
-	if m.top <= 0 {
+func (g *gauge) threshold() (threshold float64, bursts bool) {
+	if g.top <= 0 {
 		return 0, false
 	}
 	// Adding a sliver of the peak keeps the unit out of it, and sensor noise near zero in one bin.
-	sliver := m.top / 2000
+	sliver := g.top / 2000
 	type bin struct{ weight, least, most float64 }
 	var bins [12 * binsPerDoubling]bin
 	var total, sum, squares float64
-	for i := range m.at {
-		x := m.number(i)
-		if x != x || x == 0 && m.neverZero {
+	for i := range g.at {
+		x := g.number(i)
+		if x != x || x == 0 && g.neverZero {
 			continue
 		}
 		at := min(len(bins)-1, logBin(1+max(0, x)/sliver))
-		b, held := &bins[at], m.held(i)
+		b, held := &bins[at], g.held(i)
 		if b.weight == 0 {
 			b.least, b.most = x, x
 		}
@@ -147,7 +145,7 @@ func (m *meter) threshold() (threshold float64, bursts bool) {
 	}
 	explained := best / (squares - sum*sum/total)
 	return threshold, idleShare >= realShare && apart >= 2.5*binsPerDoubling && explained >= 0.6 &&
-		m.bottom > -m.top/50 && !m.counts()
+		g.bottom > -g.top/50 && !g.counts()
 }
 
 const binsPerDoubling = 8
@@ -172,10 +170,10 @@ func roundBetween(low, high, sliver float64) float64 {
 }
 
 // counts reports whether the values only climb, but for resets, as a running total's do.
-func (m *meter) counts() bool {
+func (g *gauge) counts() bool {
 	rises, falls, last := 0, 0, math.NaN()
-	for i := range m.at {
-		x := m.number(i)
+	for i := range g.at {
+		x := g.number(i)
 		if x > last {
 			rises++
 		} else if x < last {
@@ -188,23 +186,15 @@ func (m *meter) counts() bool {
 	return rises > 5*(falls+1)
 }
 
-// namesAReading reports whether a channel's name says that it measures the surroundings. Such
-// numbers can mimic bursts: daylight, a frost, a long dropout.
-func namesAReading(name string) bool {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	quantities := []string{"temp", "temperature", "temperatur", "humidity", "illuminance", "lux", "co2", "voltage", "rssi", "linkquality"}
-	return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(quantities, w) }) && !slices.Contains(words, "power")
-}
-
 // uses returns the runs above threshold, with short dips bridged.
-func (m *meter) uses(threshold float64) (uses []Use) {
+func (g *gauge) uses(threshold float64) (uses []Use) {
 	busy, seen := false, int64(0)
-	for i, at := range m.at {
-		x := m.number(i)
+	for i, at := range g.at {
+		x := g.number(i)
 		if x != x {
 			continue
 		}
-		blind := i > 0 && seen != m.at[i-1] && at-m.at[i-1] > sameUse
+		blind := i > 0 && seen != g.at[i-1] && at-g.at[i-1] > sameUse
 		if seen = at; blind {
 			busy = false // the use before has no known end
 		}
@@ -222,7 +212,7 @@ func (m *meter) uses(threshold float64) (uses []Use) {
 		busy = x > threshold
 	}
 	if busy {
-		uses[len(uses)-1].End = Instant(m.endOf(len(m.at) - 1))
+		uses[len(uses)-1].End = Instant(g.endOf(len(g.at) - 1))
 	}
 	return uses
 }
@@ -231,11 +221,11 @@ func bridges(u Use, resumed int64) bool {
 	return u.End != 0 && resumed-int64(u.End) <= min(max(int64(u.End-u.Start), shortestBridge), longestBridge)
 }
 
-func (m *meter) samples() []Sample {
-	samples := make([]Sample, len(m.at))
-	dropouts := m.neverZero && m.bottom >= 5 // next to smaller values, zero may be true
-	for i, at := range m.at {
-		samples[i] = Sample{At: Instant(at), Number: m.number(i)}
+func (g *gauge) samples() []Sample {
+	samples := make([]Sample, len(g.at))
+	dropouts := g.neverZero && g.bottom >= 5 // next to smaller values, zero may be true
+	for i, at := range g.at {
+		samples[i] = Sample{At: Instant(at), Number: g.number(i)}
 		if dropouts && samples[i].Number == 0 {
 			samples[i].Number = math.NaN()
 		}

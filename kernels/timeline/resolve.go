@@ -32,9 +32,12 @@ func Resolve(log *Log, zone, written *time.Location, s Settings) *Home {
 	home := &Home{Name: log.Household, Zone: zone}
 	dates := homeDates(channels, presences)
 	for i, c := range channels {
-		if c.Name == Labels {
+		switch {
+		case c.Meter != nil:
+			c.Covered = c.Meter.covered()
+		case c.Name == Labels:
 			c.Covered = presences[i].covered(presences[i].dates)
-		} else {
+		default:
 			c.Covered = presences[i].covered(dates)
 		}
 		if c.Name == Labels || s.selects(c.Name) {
@@ -66,7 +69,7 @@ func (c *Channel) read(rows *series, s Settings, states []class, wall *clock) pr
 	case c.Name == Labels:
 		c.Kind = Category
 	default:
-		c.Kind = count.kind(rows)
+		c.Kind = count.kind(rows, c.Name)
 	}
 
 	var samples func() []Sample
@@ -90,20 +93,13 @@ func (c *Channel) read(rows *series, s Settings, states []class, wall *clock) pr
 		samples = func() []Sample { return categorySamples(uses) }
 		sightingOf = func(row int) sighting { return seenIf(rows.meaning(row).observed()) }
 	default:
-		m := newMeter(rows)
-		bursts := true
-		if c.Kind == Level && !hasThreshold {
-			threshold, bursts = m.threshold()
-		}
-		if guessed && (!bursts || namesAReading(c.Name)) {
-			c.Kind = Reading
-		}
-		if c.Kind == Level {
-			c.Threshold, c.Uses, endsExpected = threshold, m.uses(threshold), true
-		}
-		samples = m.samples
+		g := newGauge(rows)
+		c.Threshold = threshold
+		c.readNumbers(g, guessed, hasThreshold, wall)
+		samples, endsExpected = g.samples, c.Kind == Level
 		sightingOf = func(row int) sighting {
-			if x := m.number(row); x != 0 || !m.neverZero {
+			// A meter judges its own zeros: a day on which no water ran is a day with data.
+			if x := g.number(row); x != 0 || !g.neverZero || c.Meter != nil && !c.Meter.zeroIsOutage {
 				return seenIf(x == x)
 			}
 			return zeroed
@@ -113,11 +109,40 @@ func (c *Channel) read(rows *series, s Settings, states []class, wall *clock) pr
 	for i := range c.Uses {
 		c.Uses[i].Wall = wall.wall(int64(c.Uses[i].Start))
 	}
+	automatic, given := forChannel(s.Automatic, c.Name)
+	c.Automatic = automatic || !given && c.Name != Labels && runsByItself(c.Uses, count.rows[on] > 0 && !endsExpected)
 	p := presenceOf(c, rows.at, sightingOf, wall)
 	if c.Kind != Category {
 		p.blind = append(p.blind, stuckDates(c.Uses, endsExpected, c.Last, wall)...)
 	}
 	return p
+}
+
+// readNumbers tells amounts, levels and readings apart if the kind was only guessed, and reads
+// the channel as what it is.
+func (c *Channel) readNumbers(g *gauge, guessed, hasThreshold bool, wall *clock) {
+	name := readName(c.Name)
+	bursts := true
+	if c.Kind == Level && !hasThreshold {
+		c.Threshold, bursts = g.threshold()
+	}
+	switch {
+	case !guessed:
+	case name.measuresSomethingElse:
+		c.Kind = Reading
+	case g.isMeter(name, bursts):
+		c.Kind = Amount
+	case !bursts:
+		c.Kind = Reading
+	}
+	if c.Kind == Level {
+		c.Uses = g.uses(c.Threshold)
+		return
+	}
+	c.Threshold = 0
+	if c.Kind == Amount {
+		c.Meter = g.meter(name, wall)
+	}
 }
 
 func seenIf(observed bool) sighting {
@@ -127,9 +152,9 @@ func seenIf(observed bool) sighting {
 	return unseen
 }
 
-// kind guesses from the values. Level stands for any numbers: the meter tells levels from readings.
+// kind guesses from the values. Level stands for any numbers: readNumbers tells those apart.
 // An odd "error" or "tamper" among them does not change the kind.
-func (c census) kind(rows *series) Kind {
+func (c census) kind(rows *series, name string) Kind {
 	observed := c.observed()
 	odd := observed / 10
 	if c.rows[on] > 0 && c.rows[off] > 0 {
@@ -140,6 +165,8 @@ func (c census) kind(rows *series) Kind {
 		return Category
 	case c.rows[numeric] > 0 && 2*c.numbers > observed && (rows.end == nil || rows.tiles()):
 		return Level
+	case 2*c.numbers > observed && rows.end == nil && readName(name).unit != "":
+		return Level // a meter that has read only 0 and 1
 	}
 	return Switch
 }

@@ -137,7 +137,7 @@ func (s *series) pick(rows []int32) series {
 	return picked
 }
 
-func gather[T uint32 | int64](column []T, rows []int32) []T {
+func gather[T uint16 | uint32 | int64 | Offset](column []T, rows []int32) []T {
 	picked := make([]T, len(rows))
 	for i, row := range rows {
 		picked[i] = column[row]
@@ -169,11 +169,11 @@ func (s *series) census() (c census) {
 func (c census) observed() int { return c.rows[on] + c.rows[off] + c.rows[numeric] + c.rows[text] }
 
 // tiles reports whether the intervals follow each other with next to no gaps, as a meter's
-// half-hours do. Such rows are samples rather than uses.
+// half-hours do, whether they end at 00:30 or at 00:29. Such rows are samples rather than uses.
 func (s *series) tiles() bool {
 	joined := 0
 	for i := 1; i < len(s.end); i++ {
-		if s.at[i]-s.end[i-1] <= second {
+		if s.at[i]-s.end[i-1] <= minute {
 			joined++
 		}
 	}

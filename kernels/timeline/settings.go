@@ -16,21 +16,22 @@ type Settings struct {
 	InputTimezone string             `json:"input_timezone,omitempty" placeholder:"ZONE" help:"The zone of times written without an offset, if it is not the household's."`
 	Channel       []string           `json:"channels,omitempty" sep:"none" placeholder:"NAME" help:"Use only this channel. Repeatable; * matches any text."`
 	IgnoreValue   []string           `json:"ignore_values,omitempty" sep:"none" placeholder:"VALUE" help:"Drop rows with this value. Repeatable."`
-	Kind          map[string]Kind    `json:"kinds,omitempty" placeholder:"CHANNEL=KIND" help:"Read a channel as switch, level, reading or category."`
+	Kind          map[string]Kind    `json:"kinds,omitempty" placeholder:"CHANNEL=KIND" help:"Read a channel as switch, level, amount, reading or category."`
 	On            map[string]string  `json:"on,omitempty" placeholder:"CHANNEL=VALUE" help:"The value that means a channel is in use; all others mean off."`
 	Threshold     map[string]float64 `json:"thresholds,omitempty" placeholder:"CHANNEL=NUMBER" help:"A channel is in use above this number."`
+	Automatic     map[string]bool    `json:"automatic,omitempty" placeholder:"CHANNEL=yes|no" help:"Whether a machine works a channel, rather than people."`
 }
 
 // IsZero reports whether nothing is set.
 func (s Settings) IsZero() bool {
-	return len(s.Timezone)+len(s.InputTimezone)+len(s.Channel)+len(s.IgnoreValue)+len(s.Kind)+len(s.On)+len(s.Threshold) == 0
+	return len(s.Timezone)+len(s.InputTimezone)+len(s.Channel)+len(s.IgnoreValue)+len(s.Kind)+len(s.On)+len(s.Threshold)+len(s.Automatic) == 0
 }
 
 // Validate reports a kind or threshold that cannot be used. Zones are checked where they are loaded.
 func (s Settings) Validate() error {
 	for _, channel := range slices.Sorted(maps.Keys(s.Kind)) {
-		if kind := s.Kind[channel]; !slices.Contains([]Kind{Switch, Level, Reading, Category}, Kind(strings.ToLower(string(kind)))) {
-			return fmt.Errorf("--kind %s=%s: choose switch, level, reading or category", channel, kind)
+		if kind := s.Kind[channel]; !slices.Contains([]Kind{Switch, Level, Amount, Reading, Category}, Kind(strings.ToLower(string(kind)))) {
+			return fmt.Errorf("--kind %s=%s: choose switch, level, amount, reading or category", channel, kind)
 		}
 	}
 	for channel, x := range s.Threshold {
@@ -56,7 +57,8 @@ func (s Settings) Unmatched(logs []*Log) error {
 		return nil
 	}
 	return cmp.Or(check("--channel", s.Channel), check("--kind", slices.Sorted(maps.Keys(s.Kind))),
-		check("--on", slices.Sorted(maps.Keys(s.On))), check("--threshold", slices.Sorted(maps.Keys(s.Threshold))))
+		check("--on", slices.Sorted(maps.Keys(s.On))), check("--threshold", slices.Sorted(maps.Keys(s.Threshold))),
+		check("--automatic", slices.Sorted(maps.Keys(s.Automatic))))
 }
 
 func (s Settings) selects(channel string) bool {
@@ -64,7 +66,7 @@ func (s Settings) selects(channel string) bool {
 }
 
 // forChannel returns the setting under the channel's own name, else under the longest pattern that matches it.
-func forChannel[V string | Kind | float64](settings map[string]V, channel string) (value V, found bool) {
+func forChannel[V string | Kind | float64 | bool](settings map[string]V, channel string) (value V, found bool) {
 	if value, found = settings[channel]; found {
 		return value, true
 	}

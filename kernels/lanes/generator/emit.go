@@ -35,6 +35,17 @@ func vector(address reg.Register, i int) operand.Mem {
 	return operand.Mem{Base: address, Disp: i * vectorBytes}
 }
 
+// inEveryLane loads a float32 parameter into each lane of a vector.
+func inEveryLane(param string) reg.VecVirtual {
+	address, err := build.Param(param).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	v := build.YMM()
+	build.VBROADCASTSS(address.Addr, v)
+	return v
+}
+
 func zeros(n int) []reg.VecVirtual {
 	vectors := make([]reg.VecVirtual, n)
 	for i := range vectors {

@@ -20,7 +20,9 @@ func main() {
 	weigh()
 	squaredDistances()
 	dots()
-	sqrt()
+	runningSquares()
+	scaleAndCap()
+	saturate()
 	least()
 	build.Generate()
 }
@@ -121,15 +123,56 @@ func dots() {
 	end()
 }
 
-func sqrt() {
-	begin("sqrt", "func(x []float32)")
+func runningSquares() {
+	begin("runningSquares", "func(dst, x []float32, order []int32, stride int)")
+	dst, x := base("dst"), base("x")
+	order, steps := slice("order")
+	stride, left := floatsInBytes(build.Load(build.Param("stride"), build.GP64())), build.GP64()
+	build.MOVQ(stride, left)
+
+	blocks(4, left, []reg.Register{x}, func(name string, vectors int) {
+		sums := zeros(vectors)
+		count(name+"Steps", steps, 4, func(at reg.Register) {
+			row, squares := build.GP64(), build.YMM()
+			build.MOVLQSX(vector(order, 0).Idx(at, 1), row)
+			build.IMULQ(stride, row)
+			place := vector(dst, 0).Idx(at, vectorBytes/4)
+			build.VMOVUPS(place, squares)
+			for i, sum := range sums {
+				square := build.YMM()
+				build.VADDPS(vector(x, i).Idx(row, 1), sum, sum)
+				build.VMULPS(sum, sum, square)
+				build.VADDPS(square, squares, squares)
+			}
+			build.VMOVUPS(squares, place)
+		})
+	})
+	end()
+}
+
+func scaleAndCap() {
+	begin("scaleAndCap", "func(x []float32, scale, limit float32)")
 	x, size := slice("x")
-	zero := zeros(1)[0]
+	scale, limit := inEveryLane("scale"), inEveryLane("limit")
 	count("vectors", size, vectorBytes, func(at reg.Register) {
 		v, place := build.YMM(), vector(x, 0).Idx(at, 1)
+		build.VMULPS(place, scale, v)
+		build.VMINPS(limit, v, v) // in this order NaN becomes the limit
+		build.VMOVUPS(v, place)
+	})
+	end()
+}
+
+func saturate() {
+	begin("saturate", "func(x []float32, half float32)")
+	x, size := slice("x")
+	zero, half := zeros(1)[0], inEveryLane("half")
+	count("vectors", size, vectorBytes, func(at reg.Register) {
+		v, sum, place := build.YMM(), build.YMM(), vector(x, 0).Idx(at, 1)
 		build.VMOVUPS(place, v)
 		build.VMAXPS(zero, v, v) // in this order NaN and -0 become 0
-		build.VSQRTPS(v, v)
+		build.VADDPS(half, v, sum)
+		build.VDIVPS(sum, v, v)
 		build.VMOVUPS(v, place)
 	})
 	end()

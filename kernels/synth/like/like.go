@@ -121,6 +121,16 @@ func fitRoutine(days []day, periods []routine.Period, dayStart float64) (r synth
 		tallies[i].from = dayStart + math.Mod(float64(p.Start)*60-dayStart+timeline.DaySeconds, timeline.DaySeconds)
 		tallies[i].until = tallies[i].from + float64(p.Minutes())*60
 	}
+	// A period leaves out a habit's rare early and late uses, which its spread needs.
+	const margin = 15 * 60
+	for i := range tallies {
+		tallies[i].from -= margin
+		tallies[i].until += margin
+		if i > 0 && tallies[i].from < tallies[i-1].until {
+			tallies[i].from = (tallies[i].from + tallies[i-1].until) / 2
+			tallies[i-1].until = tallies[i].from
+		}
+	}
 	for _, d := range days {
 		for i := range tallies {
 			tallies[i].add(d.uses)

@@ -129,7 +129,7 @@ func (o *outcome) measure(home *timeline.Home, window timeline.Window, dayStart 
 	if s.Method == routine.Default {
 		var dates []timeline.Date
 		var points [][]float32
-		for _, day := range routine.Features(home, window, found.Channel, dayStart) {
+		for _, day := range routine.Days(home, window, found.Channel, dayStart) {
 			dates, points = append(dates, day.Date), append(points, day.Features)
 		}
 		features := cluster.FromPoints(points)

@@ -64,7 +64,7 @@ const (
 	longDate    = "2 January 2006"
 )
 
-// history lists every change, and then the latest gaps and quiet days, each with the latest first.
+// history lists every change and any drift, and then the latest gaps and quiet days, each with the latest first.
 func history(c *routine.Channel) (list []happening, leftOut int) {
 	for _, gap := range c.Gaps {
 		text := gap.From.Time(time.UTC).Format(longDate) + " has no data."
@@ -80,7 +80,10 @@ func history(c *routine.Channel) (list []happening, leftOut int) {
 	list, leftOut = head(shownLapses, list), max(0, len(list)-shownLapses)
 	var changes []happening
 	for _, change := range slices.Backward(c.Changes) {
-		changes = append(changes, happening{change.Date, kindName(string(change.Kind)), "busy", change.Sentence()})
+		changes = append(changes, happening{change.Date, kindName(string(change.Kind)), "busy", c.DescribeChange(&change)})
+	}
+	if drift := c.DescribeDrift(); drift != "" {
+		changes = append(changes, happening{c.Drift.Since, "Drift", "", drift})
 	}
 	return append(changes, list...), leftOut
 }

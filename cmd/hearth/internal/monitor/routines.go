@@ -41,7 +41,8 @@ type channelView struct {
 	Components template.HTML
 	Months     []month
 	Expected   []expectedDay
-	Likeliest  float64
+	Likeliest  string // what the strongest colour of Expected stands for
+	Darkest    string // likewise in a meter's Actogram
 	History    []happening
 	Earlier    int // happenings that History leaves out
 
@@ -51,10 +52,11 @@ type channelView struct {
 
 type routineView struct {
 	*routine.Routine
-	Label   string
-	Ink     plot.Ink
-	Week    []weekday
-	Picture template.HTML
+	Label    string
+	Sentence string
+	Ink      plot.Ink
+	Week     []weekday
+	Picture  template.HTML
 }
 
 type weekday struct {
@@ -86,8 +88,9 @@ func viewRoutines(h analysis.Header, r *routine.Result, home *timeline.Home, cho
 		}
 		v := viewChannel(c, timeline.Dates{From: h.From, To: h.To}, r.DayStart)
 		if home != nil {
-			v.Actogram = plot.Actogram("Uses by day and time of day", v.dates, 60*int(r.DayStart), v.inks, v.uses(home)).Inline()
-			if err := v.drawComponents(home); err != nil {
+			days := routine.Days(home, timeline.Window{Dates: v.dates, Now: math.MaxInt64}, c.Channel, r.DayStart)
+			v.drawDays(home, days)
+			if err := v.drawComponents(days); err != nil {
 				return view, err
 			}
 		}
@@ -111,14 +114,14 @@ func viewChannel(c *routine.Channel, dates timeline.Dates, dayStart routine.Cloc
 		}
 	}
 	for i := range c.Routines {
-		r := routineView{Routine: &c.Routines[i], Label: "Routine " + c.Routines[i].ID, Ink: plot.InkOf(i)}
+		r := routineView{Routine: &c.Routines[i], Label: "Routine " + c.Routines[i].ID, Ink: plot.InkOf(i), Sentence: c.Describe(&c.Routines[i])}
 		for day, share := range r.Weekdays {
 			r.Week = append(r.Week, weekday{weekdayName(day), share})
 		}
 		for _, d := range r.Days {
 			v.paint(d, r.Ink)
 		}
-		r.Picture = plot.Profile("Uses an hour through the day", r.Routine, dayStart, r.Ink, peak).Inline()
+		r.Picture = plot.Profile("The mean day, in "+unitOf(c)+" an hour", r.Routine, dayStart, r.Ink, peak, unitOf(c)).Inline()
 		v.Routines, v.Legend = append(v.Routines, r), append(v.Legend, key{r.Ink, r.Label})
 	}
 	// A last day that is in no list was not over when it was mined.
@@ -140,6 +143,26 @@ func (v *channelView) paint(d timeline.Date, ink plot.Ink) {
 	if v.dates.Holds(d) {
 		v.inks[d-v.dates.From] = ink
 	}
+}
+
+func unitOf(c *routine.Channel) string {
+	if c.Amounts == nil {
+		return "uses"
+	}
+	return cmp.Or(c.Unit, "units")
+}
+
+func (v *channelView) drawDays(home *timeline.Home, days []routine.Day) {
+	if v.Amounts == nil {
+		v.Actogram = plot.Actogram("Uses by day and time of day", v.dates, 60*int(v.DayStart), v.inks, v.uses(home)).Inline()
+		return
+	}
+	amounts := make(map[timeline.Date][]float32, len(days))
+	for _, day := range days {
+		amounts[day.Date] = day.Slots
+	}
+	figure, strongest := plot.Amounts("Amounts by day and time of day", v.dates, 60*int(v.DayStart), v.inks, amounts)
+	v.Actogram, v.Darkest = figure.Inline(), v.Quantity(12*strongest)
 }
 
 // uses yields what the actogram marks. Only a lone switch or level shows how long a use lasted:
@@ -165,9 +188,8 @@ func (v *channelView) uses(home *timeline.Home) iter.Seq[plot.Span] {
 	}
 }
 
-func (v *channelView) drawComponents(home *timeline.Home) error {
-	days := routine.Features(home, timeline.Window{Dates: v.dates, Now: math.MaxInt64}, v.Channel.Channel, v.DayStart)
-	if len(days) < 3 {
+func (v *channelView) drawComponents(days []routine.Day) error {
+	if len(days) < 3 || v.Automatic {
 		return nil
 	}
 	features := make([][]float32, len(days))
@@ -191,24 +213,29 @@ func (v *channelView) drawComponents(home *timeline.Home) error {
 	return err
 }
 
-// expectedDay is a row of the heat map. Its cells hold no user's text, and are written here
-// because a template takes ten times as long over them.
+// expectedDay is a row of the heat map. Its cells are written here because a template
+// takes ten times as long over them.
 type expectedDay struct {
 	Weekday string
 	Hours   template.HTML
 }
 
-func expectedWeek(c *routine.Channel) (week []expectedDay, likeliest float64) {
-	for _, hours := range c.Expected {
-		likeliest = max(likeliest, slices.Max(hours[:]))
+func expectedWeek(c *routine.Channel) (week []expectedDay, strongest string) {
+	describe := func(chance float64) string { return fmt.Sprintf("%.0f%%", 100*chance) }
+	if c.Amounts != nil {
+		describe = c.Quantity
 	}
-	for day, hours := range c.Expected {
+	var most float64
+	for _, hours := range c.Forecast() {
+		most = max(most, slices.Max(hours[:]))
+	}
+	for day, hours := range c.Forecast() {
 		name := weekdayName(day)[:3]
 		var cells strings.Builder
-		for hour, chance := range hours {
-			fmt.Fprintf(&cells, `<td class="l%d" title="%s %02d:00, %.0f%%"></td>`, level(chance/cmp.Or(likeliest, 1)), name, hour, 100*chance)
+		for hour, x := range hours {
+			fmt.Fprintf(&cells, `<td class="l%d" title="%s %02d:00, %s"></td>`, level(x/cmp.Or(most, 1)), name, hour, template.HTMLEscapeString(describe(x)))
 		}
 		week = append(week, expectedDay{name, template.HTML(cells.String())})
 	}
-	return week, likeliest
+	return week, describe(most)
 }

@@ -3,6 +3,7 @@ package plot
 import (
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"time"
 
@@ -11,10 +12,10 @@ import (
 	"github.com/hearth/hearth/kernels/timeline"
 )
 
-// A day is drawn in cells of six minutes: a door opened for a second still shows, and a sensor
-// that fires a thousand times a day costs no more than one that fires 240 times.
+// A day is drawn in cells of five minutes: a door opened for a second still shows, and a sensor
+// that fires a thousand times a day costs no more than one that fires 288 times.
 const (
-	cellSeconds = 360
+	cellSeconds = 300
 	dayCells    = timeline.DaySeconds / cellSeconds
 )
 
@@ -34,13 +35,7 @@ func Actogram(title string, dates timeline.Dates, dayStart int, inks []Ink, uses
 	}
 	busy := busyCount(counts)
 
-	var rows boxes
-	for day, ink := range inks {
-		if ink == NoData {
-			rows.add(ink.shade(0.16), box{g.hour(0), g.hour(dayCells), float64(day), float64(day + 1)})
-		}
-	}
-	return g.figure(title, &rows, func(cell int) (Ink, float64) {
+	return g.figure(title, g.gaps(inks), func(cell int) (Ink, float64) {
 		ink := inks[cell/dayCells]
 		switch count := counts[cell]; {
 		case count == 0:
@@ -52,6 +47,41 @@ func Actogram(title string, dates timeline.Dates, dayStart int, inks []Ink, uses
 		}
 		return ink, 0.3
 	})
+}
+
+// Amounts draws a meter as Actogram draws uses. amounts has the amount in each five minutes, by date.
+// It also returns the amount in five minutes from which the colour is at its strongest.
+func Amounts(title string, dates timeline.Dates, dayStart int, inks []Ink, amounts map[timeline.Date][]float32) (*Figure, float64) {
+	const shades = 5
+	var all []float32
+	for _, day := range amounts {
+		all = append(all, day...)
+	}
+	all = slices.DeleteFunc(all, func(x float32) bool { return x <= 0 })
+	slices.Sort(all)
+	strongest := 1.0
+	if len(all) > 0 {
+		strongest = float64(all[len(all)*97/100])
+	}
+	g := grid{dates, dayStart}
+	return g.figure(title, g.gaps(inks), func(cell int) (Ink, float64) {
+		day := amounts[dates.From+timeline.Date(cell/dayCells)]
+		if day == nil {
+			return NoData, 0
+		}
+		return inks[cell/dayCells], math.Round(shades*min(1, float64(day[cell%dayCells])/strongest)) / shades
+	}), strongest
+}
+
+// gaps shades the rows that have no data.
+func (g grid) gaps(inks []Ink) *boxes {
+	var rows boxes
+	for day, ink := range inks {
+		if ink == NoData {
+			rows.add(ink.shade(0.16), box{g.hour(0), g.hour(dayCells), float64(day), float64(day + 1)})
+		}
+	}
+	return &rows
 }
 
 // busyCount returns the count that the busiest quarter of the cells in use reach, or 1 where

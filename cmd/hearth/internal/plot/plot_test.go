@@ -58,7 +58,7 @@ func TestActogramPlacesUsesByTheDayTheyBelongTo(t *testing.T) {
 	// An hour is 120 units across and a row 160 down, less 10 on each side.
 	want := []path{
 		{"#85888f28", "M0 320h2880v160h-2880z"},
-		{"#e2662cff", "M720 10h12v140h-12zM2760 10h120v140h-120z"},
+		{"#e2662cff", "M720 10h10v140h-10zM2760 10h120v140h-120z"},
 		{"#2b7bd0ff", "M0 170h120v140h-120z"},
 	}
 	if diff := cmp.Diff(want, got.Paths); diff != "" {

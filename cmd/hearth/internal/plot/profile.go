@@ -1,6 +1,8 @@
 package plot
 
 import (
+	"cmp"
+	"math"
 	"strconv"
 
 	gonum "gonum.org/v1/plot"
@@ -9,12 +11,12 @@ import (
 	"github.com/hearth/hearth/kernels/routine"
 )
 
-// Profile draws a routine's uses an hour through the day, over its shaded periods. The upright
-// axis runs to peak, so that the routines of one channel can share a scale.
-func Profile(title string, r *routine.Routine, dayStart routine.Clock, ink Ink, peak float64) *Figure {
+// Profile draws a routine's uses or amount an hour through the day, over its shaded periods. The
+// upright axis is in unit, and runs to peak so that the routines of one channel can share a scale.
+func Profile(title string, r *routine.Routine, dayStart routine.Clock, ink Ink, peak float64, unit string) *Figure {
 	f := newFigure(title, 96)
 	start := float64(dayStart) / 60
-	top := 1.1 * max(peak, 0.1)
+	top := 1.1 * cmp.Or(peak, 1)
 
 	var periods boxes
 	for _, p := range r.Periods {
@@ -41,15 +43,12 @@ func Profile(title string, r *routine.Routine, dayStart routine.Clock, ink Ink, 
 	clockAxis(&f.plot.X, 60*int(dayStart))
 	f.plot.Y.Min, f.plot.Y.Max = 0, top
 	mark := roundDown(top)
-	f.plot.Y.Tick.Marker = gonum.ConstantTicks{{Label: "0"}, {Value: mark, Label: strconv.FormatFloat(mark, 'f', -1, 32) + "/h"}}
+	f.plot.Y.Tick.Marker = gonum.ConstantTicks{{Label: "0"}, {Value: mark, Label: strconv.FormatFloat(mark, 'f', -1, 32) + " " + unit + "/h"}}
 	return f
 }
 
-// roundDown keeps the first digit of a number that is at least 0.1.
+// roundDown keeps the first digit of a positive number.
 func roundDown(x float64) float64 {
-	unit := 0.1
-	for x >= 10*unit {
-		unit *= 10
-	}
-	return unit * float64(int(x/unit))
+	unit := math.Pow10(int(math.Floor(math.Log10(x))))
+	return unit * math.Floor(x/unit)
 }
