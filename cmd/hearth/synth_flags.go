@@ -21,10 +21,10 @@ import (
 
 // synthFlags describe a generated fleet.
 type synthFlags struct {
-	Preset     string        `placeholder:"NAME" help:"One of the paper's data sets, 1AP_S, 2AP_S, 1AP_D or 2AP_D (the default), or mixed for eight kinds of home."`
+	Preset     string        `placeholder:"NAME" help:"One of the paper's data sets, 1AP_S, 2AP_S, 1AP_D or 2AP_D (the default), or mixed for ten kinds of home."`
 	Like       []string      `placeholder:"FILE" sep:"none" help:"Fit the descriptors to this real log, and generate look-alikes. Repeatable."`
 	Situations *float64      `placeholder:"DENSITY" help:"Generate phones with planted situations in place of routines: 1 for app uses, less (such as 0.05) for sparse ratings."`
-	Households *int          `placeholder:"N" help:"How many households (1 by default; with mixed 8, with --like one for each real home)."`
+	Households *int          `placeholder:"N" help:"How many households (1 by default; with mixed 10, with --like one for each real home)."`
 	Days       int           `default:"182" placeholder:"N" help:"How many days (${default} by default)."`
 	Until      timeline.Date `default:"2025-07-06" placeholder:"DATE" help:"The last day (${default} by default)."`
 	Seed       uint64        `default:"1" placeholder:"N" help:"The same seed gives the same households (${default} by default)."`

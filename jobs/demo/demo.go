@@ -31,7 +31,7 @@ const Featured = "late-riser-000007"
 func Tour() []string {
 	return []string{
 		"family-000001", "commuter-000002", "retiree-000003", "new-job-000004",
-		"traveller-000005", "shifts-000006", Featured, "irregular-000008",
+		"traveller-000005", "shifts-000006", Featured, "irregular-000008", "metered-000009", "sensors-000010",
 	}
 }
 
@@ -81,7 +81,7 @@ func deliver(ctx context.Context, store *storage.Store, now, until time.Time) er
 			rows := &timeline.Log{Household: all.Household, Zone: all.Zone}
 			for row := range all.Len() {
 				e := all.Event(row)
-				broken := i%faultEvery == 9 || i%faultEvery == 16 && e.Channel == "kettle"
+				broken := i%faultEvery == 11 || i%faultEvery == 20 && e.Channel == "kettle"
 				if at := time.Unix(0, e.Time.Nanos); at.Before(until) && (!broken || at.Before(now.Add(-interval*5/7))) {
 					rows.Append(e)
 				}

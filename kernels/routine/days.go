@@ -67,6 +67,7 @@ func (c *calendar) gaps(window timeline.Window) []timeline.Dates {
 type days struct {
 	calendar
 	metered bool
+	mayHeat bool    // the meter measures energy
 	grain   int     // how many slots one reading spans
 	oneUse  float32 // the least that a use counts for in a slot
 
@@ -86,6 +87,7 @@ type days struct {
 // load reads a source on the given days.
 func (d *days) load(from source, on calendar) {
 	d.calendar, d.metered, d.grain, d.oneUse = on, from.Meter != nil, 1, 1
+	d.mayHeat = d.metered && from.Meter.Supply != timeline.Water
 	d.slots.Reset(slots, len(on.dates))
 	d.tallies = f32.Zeros(d.tallies, d.slots.Stride)
 	if len(on.dates) == 0 {

@@ -3,6 +3,7 @@ package routine_test
 import (
 	"encoding/json"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -82,5 +83,59 @@ func TestMiningTheSameDaysAgainChangesNothing(t *testing.T) {
 		if diff := cmp.Diff(first, again); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", home.Name, err, diff)
 		}
+	}
+}
+
+func TestFaintKindsOfDayHoldStill(t *testing.T) {
+	flips, last := 0, 0
+	nights(t, door(kettle(0.38, 0.17), kettle(0.17, 0.38)), func(result *routine.Result) {
+		if n := len(result.Channels[0].Routines); n != last {
+			flips, last = flips+1, n
+		}
+	})
+	if flips > 3 { // the first night counts as one
+		t.Errorf("the number of routines changed on %d nights of 200", flips)
+	}
+}
+
+func TestAChangeKeepsItsIDAndItsDateForAsLongAsItIsInView(t *testing.T) {
+	var first routine.Change
+	listed, stretches, was := 0, 0, false
+	nights(t, lateRiser(), func(result *routine.Result) {
+		changes := result.Channels[0].Changes
+		is := len(changes) > 0
+		if is && !was {
+			first, stretches = changes[0], stretches+1
+		}
+		if was = is; is && changes[0].ID == first.ID && changes[0].Date == first.Date {
+			listed++
+		}
+	})
+	if stretches != 1 || listed < 150 {
+		t.Errorf("%s came %d times, and was listed on %d nights", first.ID, stretches, listed)
+	}
+}
+
+func TestAChangeThatWasNeverRealIsWithdrawn(t *testing.T) {
+	home, window := resolved(moved(workerDoor(), 83, time.Hour)(0))
+	wrong, memory, _ := routine.MineAfter(nil, home, window, routine.Settings{})
+	home, window = resolved(logOf(workerDoor(), 0)) // as after the zone is corrected
+	right, _, _ := routine.MineAfter(memory, home, window, routine.Settings{})
+	if len(wrong.Channels[0].Changes) != 1 || len(right.Channels[0].Changes) != 0 {
+		t.Errorf("%s\n%s", wrong.Text(), right.Text())
+	}
+}
+
+func TestTheFirstReleasesMemoryKeepsItsIDs(t *testing.T) {
+	var memory routine.Memory
+	stored := `{"door": {"issued": 7, "routines": [{"id": "r7", "last": "2025-07-06", "days": "//////////////////////////////8="}],
+		"changes": [{"id": "shifted-2025-05-08", "what": "later", "date": "2025-05-07"}]}}`
+	if err := json.Unmarshal([]byte(stored), &memory); err != nil {
+		t.Fatal(err)
+	}
+	home, window := resolved(logOf(lateRiser(), 0))
+	result, _, _ := routine.MineAfter(memory, home, window, routine.Settings{})
+	if c := result.Channels[0]; c.Routines[0].ID != "r7" || len(c.Changes) != 1 || c.Changes[0].ID != "shifted-2025-05-08" {
+		t.Errorf("%s%+v", result.Text(), c.Changes)
 	}
 }

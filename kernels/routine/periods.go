@@ -23,10 +23,15 @@ type habit struct {
 
 const (
 	// halfLife is the age in days at which a day counts half in a description.
-	halfLife = 35
-	// A period has aboveUsual times the day's mean rate, and aboveZ standard errors across days to
-	// spare. With few days it must also be clearlyZ standard errors above the mean rate itself.
-	aboveUsual, aboveZ, clearlyZ = 1.3, 1.5, 3.5
+	halfLife = 45
+	// A period has aboveUsual times the day's mean rate, and aboveZ standard errors across days to spare.
+	aboveUsual, aboveZ = 1.3, 1.6
+	// It must also be clearly above the mean rate itself, which matters if there are few days. A
+	// sensor's period is chosen from many more spans than a meter's.
+	meterZ, sensorZ = 3, 3.8
+	// shortestPeak is the fewest slots that a meter's period is judged over. Shorter peaks are
+	// mostly timers and thermostats, and seldom last.
+	shortestPeak = 75 / slotMinutes
 	// Two peaks are two periods if use drops to saddleShare of the lower between them, by saddleZ
 	// standard errors.
 	saddleShare, saddleZ = 0.7, 1.5
@@ -47,7 +52,7 @@ type meanDay struct {
 
 // meanDay weighs recent days most. The result is valid until the next call.
 func (d *days) meanDay(some []int) *meanDay {
-	m := &d.mean
+	m, halfLife := &d.mean, d.halfLife()
 	m.some, m.weights = some, f32.Zeros(m.weights, d.slots.Stride)
 	for _, day := range some {
 		m.weights[day] = f32.Halving(float32(d.dates[some[len(some)-1]]-d.dates[day]), halfLife)
@@ -57,6 +62,16 @@ func (d *days) meanDay(some []int) *meanDay {
 	lanes.Dots(m.rate[:], d.slots, m.weights)
 	m.usual = f32.Mean(m.rate[:])
 	return m
+}
+
+// halfLife is shorter while the heating is coming on: what stood out before is lost in it.
+func (d *days) halfLife() float32 {
+	const latest, rise, quickly = 10, 1.25, 14
+	n := len(d.dates)
+	if d.mayHeat && n > 2*latest && f32.Median(d.totals[n-latest:n]) > rise*f32.Median(d.totals[max(0, n-halfLife):n-latest]) {
+		return quickly
+	}
+	return halfLife
 }
 
 // habits returns the times at which some days are active, in the order of the day.
@@ -121,10 +136,9 @@ func (d *days) habitIn(s span, m *meanDay) (h habit, ok bool) {
 	h.span, h.timesUsual = s, f32.Divide(f32.Dot(m.weights, inside), usual)
 	h.perHour = h.timesUsual * m.usual * hourSlots
 
-	// A meter's shorter peaks are mostly timers and thermostats, and seldom last.
-	if missing := hourSlots - s.len(); d.metered && missing > 0 {
-		from := d.onGrain(s.from + slots - missing/2)
-		s = span{from, from + hourSlots}.withinADay()
+	if least := shortestPeak / d.grain * d.grain; d.metered && s.len() < least {
+		from := d.onGrain(s.from + slots - (least-s.len())/2)
+		s = span{from, from + least}.withinADay()
 	}
 	return h, activeDays >= leastKindDays && d.isClearlyBusy(s, m)
 }
@@ -146,7 +160,11 @@ func (d *days) isClearlyBusy(s span, m *meanDay) bool {
 	}
 	standardError := f32.Sqrt((squares - f32.Square(mean)) * m.noise / max(1-m.noise, 0.1))
 	needed := float32((aboveUsual - 1) * m.usual * float32(s.len()))
-	return mean >= max(needed+float32(aboveZ*standardError), clearlyZ*standardError)
+	clearly := float32(sensorZ)
+	if d.metered {
+		clearly = meterZ
+	}
+	return mean >= max(needed+float32(aboveZ*standardError), clearly*standardError)
 }
 
 // sumOver returns each day's use in a span of slots, in scratch space.

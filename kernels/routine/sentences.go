@@ -118,6 +118,12 @@ func when(share float64, weekdays [7]float64) string {
 		return "All week"
 	case !weekly:
 		return "On " + often(share)
+	case len(usual) >= 5 && !isRun(usual):
+		others := slices.DeleteFunc([]int{0, 1, 2, 3, 4, 5, 6}, func(w int) bool { return slices.Contains(usual, w) })
+		if inside >= 0.85 && outside < 0.15 {
+			return "Every day but " + weekdayNames(others)
+		}
+		return "Most days, but seldom " + weekdayNames(others)
 	case outside >= 0.15:
 		return "Mostly " + weekdayNames(usual) + ", and some other days"
 	case inside >= 0.85:
@@ -128,12 +134,14 @@ func when(share float64, weekdays [7]float64) string {
 	return "Sometimes " + weekdayNames(usual)
 }
 
+func isRun(weekdays []int) bool { return weekdays[len(weekdays)-1]-weekdays[0] == len(weekdays)-1 }
+
 func weekdayNames(weekdays []int) string {
 	names := make([]string, len(weekdays))
 	for i, w := range weekdays {
 		names[i] = time.Weekday((w + 1) % 7).String()
 	}
-	if n := len(weekdays); n > 2 && weekdays[n-1]-weekdays[0] == n-1 {
+	if n := len(weekdays); n > 2 && isRun(weekdays) {
 		return names[0] + " to " + names[n-1]
 	}
 	return list(names)

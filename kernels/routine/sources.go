@@ -100,7 +100,8 @@ func wholeHome(people []*timeline.Channel, dates timeline.Dates) source {
 		whole.Meter = new(timeline.Meter)
 		for _, c := range mainSupply(people) {
 			whole.parts = append(whole.parts, part{Channel: c, weight: 1})
-			whole.Meter.Unit, whole.Meter.Interval = c.Meter.Unit, max(whole.Meter.Interval, c.Meter.Interval)
+			whole.Meter.Unit, whole.Meter.Supply = c.Meter.Unit, c.Meter.Supply
+			whole.Meter.Interval = max(whole.Meter.Interval, c.Meter.Interval)
 		}
 	}
 	var runs []timeline.Dates

@@ -12,19 +12,28 @@ import (
 // mostListed is how many dates a line of text names. The JSON has them all.
 const mostListed = 4
 
-// Text describes the result for a person.
+// Text describes the result for a person. It does not repeat the home's gaps and odd days for each channel.
 func (r *Result) Text() string {
 	if len(r.Channels) == 0 {
 		return "No routines: " + r.Reason + ".\n"
 	}
 	var b strings.Builder
+	var first *Channel
 	for i := range r.Channels {
-		if c := &r.Channels[i]; len(c.Of) != 1 { // a whole home of one channel would say it all twice
-			if b.Len() > 0 {
-				b.WriteByte('\n')
+		c := r.Channels[i]
+		switch {
+		case len(c.Of) == 1: // a whole home of one channel would say it all twice
+			continue
+		case first == nil:
+			first = &c
+		default:
+			b.WriteByte('\n')
+			if slices.Equal(c.Gaps, first.Gaps) {
+				c.Gaps = nil
 			}
-			c.write(&b, r.BoxHours == 0)
+			c.Unusual = slices.DeleteFunc(slices.Clone(c.Unusual), func(d timeline.Date) bool { return slices.Contains(first.Unusual, d) })
 		}
+		c.write(&b, r.BoxHours == 0)
 	}
 	return b.String()
 }

@@ -70,7 +70,7 @@ func (f Fleet) Household(i int) (*timeline.Log, Truth) {
 		log.Zone = f.Zone.String()
 	}
 	openings, days := home.live(random, dates)
-	home.write(log, openings, dates, clock{zone: cmp.Or(f.Zone, time.UTC)})
+	home.write(log, openings, dates, clock{zone: cmp.Or(f.Zone, time.UTC)}, random)
 	return log, Truth{home, days}
 }
 

@@ -28,6 +28,9 @@ type Channel struct {
 	Spread   float64       // the standard deviation of the logarithm of that length
 	Routines []Routine
 	Silent   []timeline.Dates // when the sensor sends nothing
+
+	Every time.Duration // if set, a machine works it: a use begins this often, whatever the routines
+	Meter *Meter        // if set, the uses are not written, but add to its readings
 }
 
 // Routine is a kind of day. One with no periods is a day with no routine.
@@ -71,6 +74,9 @@ func (h Home) live(random *rand.Rand, dates timeline.Dates) (openings [][]openin
 				days = append(days, Day{c.Name, date, r})
 			}
 		}
+		if c.Every > 0 {
+			s.cycle()
+		}
 		openings = append(openings, s.uses)
 	}
 	return openings, days
@@ -106,6 +112,14 @@ func (s *sensor) follow(r *Routine, date timeline.Date) bool {
 		}
 	}
 	return len(s.uses) > strays
+}
+
+// cycle draws a machine's uses, which keep to their beat within a tenth.
+func (s *sensor) cycle() {
+	for second := 0.0; second < float64(s.dates.Len()*timeline.DaySeconds); {
+		second += s.Every.Seconds() * (0.9 + 0.2*s.random.Float64())
+		s.record(s.dates.From, second)
+	}
 }
 
 func (s *sensor) record(date timeline.Date, second float64) {
@@ -147,15 +161,19 @@ type row struct {
 
 // write adds an on and an off row for each use. A use ends early if the next begins, or the log
 // ends, before its time is up.
-func (h Home) write(log *timeline.Log, openings [][]opening, dates timeline.Dates, clock clock) {
+func (h Home) write(log *timeline.Log, openings [][]opening, dates timeline.Dates, clock clock, random *rand.Rand) {
 	end := clock.instant((dates.To + 1).Midnight())
 	var rows []row
 	var keys []int64
 	for i, uses := range openings {
+		c := &h.Channels[i]
+		if c.Meter != nil {
+			rows = append(rows, c.Meter.readings(log, c.Name, uses, dates, clock, random)...)
+			continue
+		}
 		if len(uses) == 0 {
 			continue
 		}
-		c := &h.Channels[i]
 		channel, on, off := uint16(log.Channels.Code(c.Name)), log.Values.Code(c.On), log.Values.Code(c.Off)
 		// Whole numbers sort several times faster than structs, and a length fits in 17 bits.
 		const lengthBits = 17

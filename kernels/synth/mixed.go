@@ -7,7 +7,7 @@ import (
 	"github.com/hearth/hearth/kernels/timeline"
 )
 
-// Mixed is a fleet with something of everything. Household i is of kind i%8, which is also the
+// Mixed is a fleet with something of everything. Household i is of kind i%10, which is also the
 // start of its name:
 //
 //	family     a fridge, a kettle and a front door; weekdays and weekends
@@ -18,10 +18,12 @@ import (
 //	shifts     day shifts, late shifts that end after midnight, and days off, on no fixed weekdays
 //	late-riser its morning moves 90 minutes later, a quarter of the dates from their end
 //	irregular  no routine
+//	metered    a half-hourly electricity meter; weekdays and weekends, and more in winter
+//	sensors    four motion sensors, a front door, a kettle and a freezer's compressor; out on two days a week
 type Mixed struct{}
 
 // MixedKinds is the number of kinds of home in a Mixed fleet.
-const MixedKinds = 8
+const MixedKinds = 10
 
 // Draw returns the habits of household i.
 func (Mixed) Draw(random *rand.Rand, i int, dates timeline.Dates) Home {
@@ -75,8 +77,28 @@ func (Mixed) Draw(random *rand.Rand, i int, dates timeline.Dates) Home {
 		routines := change(on(daily, at(7, 4), lunch, supper), on(daily, at(8.5, 4), lunch, supper), dates.To-days/4)
 		routines[1].Moved = true
 		return Home{"late-riser", []Channel{fridge(routines...)}}
-	default:
+	case 7:
 		return Home{"irregular", []Channel{fridge(Routine{Weekdays: daily, Strays: evenly(10, 0, 24)})}}
+	case 8:
+		atWork := on(weekdays, at(6.75, 2), at(18, 3), at(19.25, 2), at(20.5, 1.5))
+		atHome := on(weekend, at(9.5, 2), at(12.5, 3), at(18.5, 2), at(20, 1.5))
+		atWork.Strays, atHome.Strays = evenly(1.5, 6, 23), evenly(4, 8, 24)
+		return Home{"metered", []Channel{{
+			Name: "electricity (kWh)", Duration: 20 * time.Minute, Spread: 0.5, Routines: []Routine{atWork, atHome},
+			Meter: &Meter{Interval: 30 * time.Minute, Base: 0.12, Draw: 1.4, Winter: 0.25},
+		}}}
+	default:
+		in, out := [7]float64{1, 0, 1, 0, 1, 1, 1}, [7]float64{1: 1, 3: 1}
+		return Home{"sensors", []Channel{
+			motion("bedroom motion", on(in, at(7.25, 8), at(22.25, 8)), on(out, at(7.25, 8), at(22.25, 8))),
+			motion("bathroom motion", on(in, at(7.75, 6), at(14, 3), at(21.75, 6)), on(out, at(7.75, 6), at(21.75, 6))),
+			motion("kitchen motion", on(in, at(8.25, 14), at(12.5, 16), at(18, 18)), on(out, at(8.25, 14), at(18, 18))),
+			motion("lounge motion", on(in, at(10.25, 10), at(15.25, 10), at(20, 12)), on(out, at(20, 12))),
+			{Name: "front door", On: "open", Off: "closed", Duration: 15 * time.Second, Spread: 0.5,
+				Routines: []Routine{on(in, at(11.25, 2)), on(out, at(9.25, 2), at(16.25, 2))}},
+			kettle(on(in, at(8.25, 1.2), at(15, 1.2)), on(out, at(8.25, 1.2), at(17, 1.2))),
+			{Name: "freezer plug", On: "on", Off: "off", Duration: 20 * time.Minute, Spread: 0.1, Every: 70 * time.Minute},
+		}}
 	}
 }
 
@@ -86,4 +108,8 @@ func fridge(routines ...Routine) Channel {
 
 func kettle(routines ...Routine) Channel {
 	return Channel{Name: "kettle", On: "on", Off: "off", Duration: 150 * time.Second, Spread: 0.25, Routines: routines}
+}
+
+func motion(name string, routines ...Routine) Channel {
+	return Channel{Name: name, On: "on", Off: "off", Duration: 20 * time.Second, Spread: 0.5, Routines: routines}
 }

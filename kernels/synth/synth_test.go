@@ -121,7 +121,9 @@ func TestMixedLogsAreWellFormed(t *testing.T) {
 			for row := range log.Len() {
 				e := log.Event(row)
 				date := timeline.Wall(e.Time.Nanos / 1e9).Date()
-				if open[e.Channel] = !open[e.Channel]; open[e.Channel] != (e.Value == "open" || e.Value == "on") || !dates.Holds(date) {
+				open[e.Channel] = !open[e.Channel]
+				alternates := open[e.Channel] == (e.Value == "open" || e.Value == "on")
+				if !alternates && truth.Home.Channels[0].Meter == nil || !dates.Holds(date) {
 					t.Fatalf("%s: row %d is %+v", log.Household, row, e)
 				}
 			}
@@ -132,7 +134,7 @@ func TestMixedLogsAreWellFormed(t *testing.T) {
 			}
 		}
 	}
-	if len(kinds) != 8 {
+	if len(kinds) != 10 {
 		t.Errorf("kinds of home: %v", kinds)
 	}
 }

@@ -169,21 +169,24 @@ func roundBetween(low, high, sliver float64) float64 {
 	return low
 }
 
-// counts reports whether the values only climb, but for resets, as a running total's do.
+// counts reports whether the values only climb, but for resets, as a running total's do. One that
+// is reset each day may rise only a few times in between, but it always falls to about zero.
 func (g *gauge) counts() bool {
-	rises, falls, last := 0, 0, math.NaN()
+	rises, falls, resets, last := 0, 0, 0, math.NaN()
 	for i := range g.at {
 		x := g.number(i)
 		if x > last {
 			rises++
 		} else if x < last {
-			falls++
+			if falls++; x <= last/10 {
+				resets++
+			}
 		}
 		if x == x {
 			last = x
 		}
 	}
-	return rises > 5*(falls+1)
+	return rises > 5*(falls+1) || rises > 3*falls && falls > 2 && 20*resets >= 19*falls
 }
 
 // uses returns the runs above threshold, with short dips bridged.

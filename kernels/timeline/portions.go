@@ -16,7 +16,13 @@ type meterReader struct {
 // longestPortion keeps a portion's seconds within their type, whatever a file's times are.
 const longestPortion = 366 * day
 
+// mostAmount is beyond any home in any unit. A larger number is a logger's error code.
+const mostAmount = 1e9
+
 func (r *meterReader) add(from, to int64, amount float64) {
+	if !(math.Abs(amount) < mostAmount) {
+		return
+	}
 	r.Total += amount
 	seconds := max(1, (min(to, from+longestPortion)/second)-from/second)
 	r.Portions = append(r.Portions, Portion{r.wall.wall(from), int32(seconds), float32(amount)})
@@ -97,7 +103,7 @@ func (r *meterReader) readRunningTotal() {
 			// This logger writes only changes, so nothing passed until just before the row.
 			r.add(from.at, to.at-r.interval, 0)
 			r.add(to.at-r.interval, to.at, amount)
-		default:
+		case amount < mostAmount:
 			r.Total += amount // it passed during a gap, at times that are not known
 		}
 	}
