@@ -94,12 +94,12 @@ func TestDBSCAN(t *testing.T) {
 	}
 }
 
-func TestCoreDistances(t *testing.T) {
-	if got, want := CoreDistances(line(10, 0, 3, 1), 3), []float32{81, 9, 9, 4}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-	if got, want := CoreDistances(line(0, 2), 5), []float32{4, 4}; !slices.Equal(got, want) {
-		t.Errorf("too few points: got %v, want %v", got, want)
+func TestNoiseJoinsTheClusterThatIsNearestInAngle(t *testing.T) {
+	directions := Directions(FromPoints([][]float32{{9, 0}, {2, 0}, {0, 1}, {1, 3}, {1, 2}, {-1, -1}, {0, 0}}))
+	labels, sizes := []int32{0, 0, 1, Noise, Noise, Noise, Noise}, []int{2, 1}
+	JoinNearest(directions, labels, sizes, 0.1)
+	if want := []int32{1, 1, 0, 0, 0, Noise, Noise}; !slices.Equal(labels, want) || !slices.Equal(sizes, []int{3, 2}) {
+		t.Errorf("labels %v, sizes %v", labels, sizes)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/hearth/hearth/kernels/f32"
 	"github.com/hearth/hearth/kernels/lanes"
 )
 
@@ -25,30 +26,6 @@ func (n *neighbourhood) of(l int) []float32 {
 	n.point = n.x.Lane(n.point[:0], l)
 	lanes.SquaredDistances(n.distances, n.x, n.point)
 	return n.distances[:n.x.Lanes]
-}
-
-// CoreDistances returns for each point the least squared radius that holds minPoints points,
-// itself among them, or all points if there are fewer. DBSCAN's radius is chosen from these.
-func CoreDistances(x lanes.Matrix, minPoints int) []float32 {
-	around, core := newNeighbourhood(x), make([]float32, x.Lanes)
-	least := make([]float32, max(1, min(minPoints, x.Lanes)))
-	last := len(least) - 1
-	for l := range core {
-		distances := around.of(l)
-		copy(least, distances)
-		slices.Sort(least)
-		for _, d := range distances[len(least):] {
-			if d < least[last] {
-				at := last
-				for ; at > 0 && least[at-1] > d; at-- {
-					least[at] = least[at-1]
-				}
-				least[at] = d
-			}
-		}
-		core[l] = least[last]
-	}
-	return core
 }
 
 // DBSCAN clusters by density (Ester and others, 1996). A point with minPoints points within the
@@ -88,6 +65,47 @@ func DBSCAN(x lanes.Matrix, squaredRadius float32, minPoints int) (labels []int3
 	}
 	sortBySize(labels, sizes)
 	return labels, sizes
+}
+
+// Directions returns the points scaled to a length of 1, but for those at the origin. The squared
+// distance between two is then twice what the cosine of their angle lacks of 1.
+func Directions(x lanes.Matrix) (unit lanes.Matrix) {
+	unit.CopyOf(x)
+	squares := make([]float32, x.Stride)
+	lanes.SquaredDistances(squares, x, make([]float32, x.Rows))
+	for i, v := range unit.Data {
+		unit.Data[i] = f32.Divide(v, f32.Sqrt(squares[i%x.Stride]))
+	}
+	return unit
+}
+
+// JoinNearest gives each Noise point among some Directions to the cluster whose centre is nearest in
+// angle, if the cosine of that is above least. It updates the labels and sizes.
+func JoinNearest(directions lanes.Matrix, labels []int32, sizes []int, least float32) {
+	nearest, best := slices.Clone(labels), slices.Repeat([]float32{least}, len(labels))
+	centre, members, cosines := make([]float32, directions.Rows), make([]float32, directions.Stride), make([]float32, directions.Stride)
+	for cluster := range int32(len(sizes)) {
+		for l, label := range labels {
+			if members[l] = 0; label == cluster {
+				members[l] = 1
+			}
+		}
+		lanes.Dots(centre, directions, members)
+		f32.Scale(centre, f32.Divide(1, f32.Sqrt(f32.Dot(centre, centre))))
+		lanes.WeightedSum(cosines, directions, centre)
+		for l, label := range labels {
+			if label == Noise && cosines[l] > best[l] {
+				nearest[l], best[l] = cluster, cosines[l]
+			}
+		}
+	}
+	for l, cluster := range nearest {
+		if cluster != labels[l] {
+			labels[l] = cluster
+			sizes[cluster]++
+		}
+	}
+	sortBySize(labels, sizes)
 }
 
 // sortBySize renumbers clusters from the largest down, keeping the order of equals.

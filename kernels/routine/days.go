@@ -294,6 +294,28 @@ func (d *days) markKnown(c *timeline.Channel) {
 			copy(d.known.Row(h), after)
 		}
 	}
+	// An outage seldom begins or ends at midnight. A busy sensor shows when it did.
+	if f32.Mean(d.tallies[:len(d.dates)]) < hours {
+		return
+	}
+	for day := 1; day < len(d.dates); day++ {
+		if d.dates[day] > d.dates[day-1]+1 {
+			d.forgetSilence(day-1, hours-1, -1)
+			d.forgetSilence(day, 0, 1)
+		}
+	}
+}
+
+// forgetSilence marks a day's hours as unknown, from one of them in steps, until one has a use.
+func (d *days) forgetSilence(day, hour, step int) {
+	for ; 0 <= hour && hour < hours; hour += step {
+		for slot := hour * hourSlots; slot < (hour+1)*hourSlots; slot++ {
+			if d.slots.Row(slot)[day] >= d.oneUse {
+				return
+			}
+		}
+		d.known.Row(hour)[day] = 0
+	}
 }
 
 // evenOut gives each hour of x that was not observed the mean of those that were, so that it speaks

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/dsp/fourier"
 
@@ -47,7 +46,7 @@ func (s Settings) checkBoxes(window timeline.Window) error {
 	return nil
 }
 
-func (s Settings) wavelet() (wavelet.Wavelet, error) { return wavelet.Parse(cmp.Or(s.Wavelet, "haar")) }
+func (s Settings) wavelet() (wavelet.Wavelet, error) { return wavelet.Parse(cmp.Or(s.Wavelet, "sym4")) }
 
 func paperDepth(samples int) int { return min(paperLevels, wavelet.MaxLevels(samples)) }
 
@@ -117,33 +116,25 @@ func (p *Pipeline) fourier(n int) {
 	}
 }
 
-// PaperClusters runs DBSCAN on features. Cluster 0 is the majority cluster.
-//
-// The paper gives no radius. This tries those that make 95%, 90%, ... 20% of the boxes core points,
-// and keeps the one whose second cluster is largest. If none has a tenth of the boxes in that, it
-// keeps the widest.
+// The paper names no clusterer, though its plots show noise points as DBSCAN's do.
+const (
+	// neighbourCosine is how alike two boxes are if they are neighbours.
+	neighbourCosine = 0.85
+	// noiseCosine is how alike a box must be to some cluster's centre to join it.
+	noiseCosine = 0.1
+)
+
+// PaperClusters runs DBSCAN on the features' directions, so that a day with few uses is like one
+// with many at the same times. A core box has a tenth of all boxes as neighbours. The boxes that are
+// left then join the nearest cluster, if any is near. Cluster 0 is the majority cluster.
 func PaperClusters(features lanes.Matrix) (labels []int32, sizes []int) {
 	n := features.Lanes
 	if n == 0 {
 		return nil, nil
 	}
-	minPoints := min(max(n/10, 3), 10)
-	core := cluster.CoreDistances(features, minPoints)
-	slices.Sort(core)
-	radius, second := core[n*95/100], n/10
-	labels, sizes = cluster.DBSCAN(features, radius, minPoints)
-	if len(sizes) > 1 {
-		second = max(second, sizes[1])
-	}
-	for percent := 90; percent >= 20; percent -= 5 {
-		// A radius of zero would part boxes that differ by one sample.
-		if next := core[n*percent/100]; 0 < next && next < radius {
-			radius = next
-			if tried, triedSizes := cluster.DBSCAN(features, radius, minPoints); len(triedSizes) > 1 && triedSizes[1] > second {
-				labels, sizes, second = tried, triedSizes, triedSizes[1]
-			}
-		}
-	}
+	directions := cluster.Directions(features)
+	labels, sizes = cluster.DBSCAN(directions, 2*(1-neighbourCosine), max(n/10, 3))
+	cluster.JoinNearest(directions, labels, sizes, noiseCosine)
 	return labels, sizes
 }
 

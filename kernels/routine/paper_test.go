@@ -87,3 +87,30 @@ func TestPublishedPipelinesRefuse(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWaveletPipelineComesCloseToThePapersFigures(t *testing.T) {
+	const households = 20
+	for preset, published := range map[string]float64{"1AP_S": 1, "2AP_S": 0.994, "1AP_D": 1, "2AP_D": 0.933} {
+		model, err := synth.Preset(preset)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var f1 float64
+		for i := range households {
+			log, truth := synth.Fleet{Model: model, Seed: 11}.Household(i)
+			home, window := resolved(log)
+			result, err := routine.Mine(home, window, routine.Settings{Method: routine.APUPM})
+			if err != nil {
+				t.Fatal(err)
+			}
+			var days [][]timeline.Date
+			for _, r := range result.Channels[0].Routines {
+				days = append(days, r.Days)
+			}
+			f1 += score.F1(truth.ByChannel()["fridge"], days) / households
+		}
+		if f1 < published-0.005 {
+			t.Errorf("%s: F1 %.3f, where the paper has %v", preset, f1, published)
+		}
+	}
+}
