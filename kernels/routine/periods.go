@@ -28,7 +28,7 @@ const (
 	aboveUsual, aboveZ = 1.3, 1.6
 	// It must also be clearly above the mean rate itself, which matters if there are few days. A
 	// sensor's period is chosen from many more spans than a meter's.
-	meterZ, sensorZ = 3, 3.8
+	meterZ, sensorZ = 3, 4.3
 	// shortestPeak is the fewest slots that a meter's period is judged over. Shorter peaks are
 	// mostly timers and thermostats, and seldom last.
 	shortestPeak = 75 / slotMinutes
@@ -160,9 +160,11 @@ func (d *days) isClearlyBusy(s span, m *meanDay) bool {
 	}
 	standardError := f32.Sqrt((squares - f32.Square(mean)) * m.noise / max(1-m.noise, 0.1))
 	needed := float32((aboveUsual - 1) * m.usual * float32(s.len()))
-	clearly := float32(sensorZ)
-	if d.metered {
-		clearly = meterZ
+	clearly := float32(meterZ)
+	if !d.metered {
+		// Counts vary more the higher they are, so they are compared by their roots.
+		usual := float32(m.usual * float32(s.len()))
+		clearly = sensorZ * (1 + f32.Sqrt(f32.Divide(usual, usual+mean))) / 2
 	}
 	return mean >= max(needed+float32(aboveZ*standardError), clearly*standardError)
 }
