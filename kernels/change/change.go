@@ -72,6 +72,7 @@ const (
 type Finder struct {
 	days        Days
 	wander      float32
+	drifts      bool // with the seasons
 	wanderKnown bool
 	stretch     stretch
 	profiles    profiles
@@ -172,6 +173,15 @@ func (f *Finder) steadyParts(days Span) []Span {
 	return append(f.steadyParts(Span{days.From, cut}), f.steadyParts(Span{cut, days.To})...)
 }
 
+// leadOfADrift is by how many variances a ramp must fit better than a step for a difference to be
+// gradual. In a home that drifts anyway, it is the step that must fit better.
+func (f *Finder) leadOfADrift() float32 {
+	if f.drifts {
+		return -clearLead
+	}
+	return clearLead
+}
+
 // isTrend reports whether a sensor's use rises or falls all along the days that were just tested.
 func (f *Finder) isTrend(found evidence) bool {
 	return !f.days.Seasonal && found.level && f.stretch.level.isTrend(found.cut)
@@ -191,6 +201,7 @@ func (f *Finder) testNew(first, second Span, cut int) evidence {
 	}
 	f.stretch.load(&f.days, Span{0, len(f.days.Dates)}, Span{})
 	f.wander, f.wanderKnown = f.stretch.shape.wander(), true
+	f.drifts = f.days.Seasonal && f.stretch.level.drifts()
 	return f.testNew(first, second, cut)
 }
 
@@ -200,7 +211,7 @@ func (f *Finder) judge(found evidence, before, after Span) (step Step, ok bool) 
 		return step, false
 	}
 	course := f.stretch.course(found, f.days.Seasonal)
-	step = Step{Date: f.days.Dates[after.From], Gradual: course.gradual || f.isTrend(found)}
+	step = Step{Date: f.days.Dates[after.From], Gradual: course.rampLead > f.leadOfADrift() || f.isTrend(found)}
 	f.describe(&step, before, after)
 	step.Kind = f.profiles.kind(found, step.Shift, f.days.Seasonal, course.plain)
 	isLevel := step.Kind == Rose || step.Kind == Fell

@@ -18,7 +18,7 @@ const (
 	// where a cold spell can bring about less.
 	leastFactor, seasonalFactor = 1.25, 1.4
 	// leastMoved is the share of a day's use that must have moved for a new shape to be worth telling.
-	leastMoved = 0.1
+	leastMoved = 0.09
 )
 
 // Shift is a move of part of the day.

@@ -40,21 +40,27 @@ func (s *series) squaredSums(dst []float32, order []int32) {
 	lanes.Dots(dst[1:], s.running, ones[:])
 }
 
-// test reports whether a step at the cut, or at the best of the allowed ones, is beyond chance.
-func (s *series) test(allowed Span, cut int, level, wander float32) bool {
+// measure sets the gains of the allowed cuts. It returns the cut, or the best one for bestCut.
+func (s *series) measure(allowed Span, cut int) int {
 	n := s.values.Rows
 	s.gains, s.shuffled, s.scales = f32.Zeros(s.gains, n+1), f32.Zeros(s.shuffled, n+1), f32.Zeros(s.scales, n+1)
 	s.squaredSums(s.gains, s.shuffler.Reset(n))
 	for at := allowed.From; at < allowed.To; at++ {
 		s.scales[at] = float32(n) / float32(float32(at)*float32(n-at))
 		s.gains[at] *= s.scales[at]
-		// The mean of a few days strays further than a normal curve would, and would set the bar for all.
 		s.scales[at] *= shortDiscount(at, n)
 	}
-	if cut == bestCut {
-		among := s.gains[allowed.From:allowed.To]
-		cut = allowed.From + slices.Index(among, slices.Max(among))
+	if cut != bestCut {
+		return cut
 	}
+	among := s.gains[allowed.From:allowed.To]
+	return allowed.From + slices.Index(among, slices.Max(among))
+}
+
+// test reports whether a step at the cut, or at the best of the allowed ones, is beyond chance.
+func (s *series) test(allowed Span, cut int, level, wander float32) bool {
+	n := s.values.Rows
+	cut = s.measure(allowed, cut)
 	// Taking out the weekdays' means has left the reshuffled days less scatter than real ones have.
 	observed := s.gains[cut] * shortDiscount(cut, n) * f32.Ratio(n-7, n-1)
 	observed /= max(s.persistence(cut), 1+float32(wanderCaution*wander))
@@ -69,6 +75,8 @@ func (s *series) test(allowed Span, cut int, level, wander float32) bool {
 	})
 }
 
+// shortDiscount lowers the gain of a cut near either end. The mean of a few days strays further
+// than a normal curve would, and would set the bar for all.
 func shortDiscount(cut, n int) float32 {
 	shorter := float32(min(cut, n-cut))
 	return shorter / (shorter + 3)
@@ -144,17 +152,19 @@ func (s *series) wander() float32 {
 	}
 	noise := squaredLength(s.values.Data) / float32(n-7)
 	standardError := f32.Sqrt(f32.Ratio(2*wanderDays, n*hours))
-	return max(0, f32.Divide(f32.Median(s.weights), noise)-1-standardError)
+	return max(0, f32.Divide(f32.Median(s.weights), noise)-1-float32(1.3*standardError))
 }
 
 // course is how a difference came about.
 type course struct {
-	gradual  bool // a ramp of some weeks or months fits better than a step
-	plain    bool // nearly every single day shows which side it is on
-	wentBack bool // the latest days are like those before it again
+	rampLead float32 // by how many variances a ramp of some weeks or months fits better than a step
+	plain    bool    // nearly every single day shows which side it is on
+	wentBack bool    // the latest days are like those before it again
 }
 
 const (
+	// clearLead is by how many variances one fit must be better than another to be believed.
+	clearLead = 5
 	// plainSeparation is how many standard deviations apart two sides are if a day seldom crosses over.
 	plainSeparation = 4
 	// backEvidence is the log-likelihood by which the latest days must favour the old side. One day
@@ -164,9 +174,7 @@ const (
 
 func (s *series) course(cut int) (c course) {
 	n := s.values.Rows
-	for _, width := range []int{28, 56, 112, 4 * n} {
-		c.gradual = c.gradual || s.rampGain(cut, width) > s.gains[cut]+float32(5*s.variance)
-	}
+	c.rampLead = s.rampLead(cut)
 
 	s.weights = f32.Zeros(s.weights, n)
 	lanes.Dots(s.weights, s.values, s.sum(Span{cut, n}))
@@ -190,6 +198,21 @@ func (s *series) course(cut int) (c course) {
 		c.wentBack = c.wentBack || back >= backEvidence
 	}
 	return c
+}
+
+func (s *series) rampLead(cut int) float32 {
+	var best float32
+	for _, width := range []int{28, 56, 112, 4 * s.values.Rows} {
+		best = max(best, s.rampGain(cut, width))
+	}
+	return (best - s.gains[cut]) / s.variance
+}
+
+// drifts reports whether a ramp fits all the days clearly better than any step.
+func (s *series) drifts() bool {
+	cut := s.measure(anyCut(s.values.Rows), bestCut)
+	s.persistence(cut)
+	return s.rampLead(cut) > clearLead
 }
 
 // isTrend reports whether one straight line fits about as well as the step, which was free to choose its day.

@@ -177,7 +177,11 @@ func (s *stretch) course(found evidence, seasonal bool) course {
 	}
 	c := s.shape.course(found.cut)
 	if found.level && !c.plain {
-		c.gradual = s.level.course(found.cut).gradual || c.gradual && seasonal
+		lead := s.level.rampLead(found.cut)
+		if seasonal {
+			lead = max(lead, c.rampLead)
+		}
+		c.rampLead = lead
 	}
 	return c
 }

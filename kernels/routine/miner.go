@@ -54,7 +54,7 @@ func (m *miner) mine() []Channel {
 	var told story
 	steps := map[*timeline.Channel][]change.Step{}
 	if hasRoutines(home, &m.first) {
-		told = story{dates: m.first.dates, steps: m.findSteps(home, &m.first, m.sideBySide(nil), nil)}
+		told = story{dates: m.first.dates, steps: m.findSteps(home, &m.first, m.sideBySide(m.steadyChannels(), nil), nil)}
 	}
 	// Each channel's shifts must be undone before the kinds of day are found.
 	if home.parts != nil && told.dates != nil {
@@ -73,24 +73,33 @@ func (m *miner) mine() []Channel {
 
 func hasRoutines(s source, d *days) bool { return !s.Automatic && len(d.dates) >= leastDays }
 
-// sideBySide returns the features of the channels that people work, on the home's days and with
-// the given shifts undone.
-func (m *miner) sideBySide(steps map[*timeline.Channel][]change.Step) lanes.Matrix {
+// sideBySide returns the features of some of the channels that people work, on the home's days and
+// with the given shifts undone. The home's own features stand in for the others.
+func (m *miner) sideBySide(channels []*timeline.Channel, steps map[*timeline.Channel][]change.Step) lanes.Matrix {
 	if len(m.people) <= 1 || m.first.metered && len(m.people) == len(m.sources[0].parts) {
 		return m.first.features // a supply's registers say less than their sum
 	}
-	m.stack.Reshape(hours*len(m.people), len(m.first.dates))
-	if slices.ContainsFunc(m.sources[0].parts, func(p part) bool { return p.replaced }) {
-		// Only the whole home can compare the days before a sensor was replaced with those after.
-		m.stack.Reshape(m.stack.Rows+hours, m.stack.Lanes)
-		copy(m.stack.Slice(m.stack.Rows-hours, m.stack.Rows).Data, m.first.features.Data)
+	blocks := len(channels)
+	if len(channels) < len(m.people) {
+		blocks++
 	}
-	for i, c := range m.people {
+	m.stack.Reshape(hours*blocks, len(m.first.dates))
+	copy(m.stack.Slice(m.stack.Rows-hours, m.stack.Rows).Data, m.first.features.Data)
+	for i, c := range channels {
 		m.other.load(source{Channel: c}, m.first.calendar)
 		m.other.undoShifts(steps[c])
 		copy(m.stack.Slice(i*hours, (i+1)*hours).Data, m.other.features.Data)
 	}
 	return m.stack
+}
+
+// steadyChannels returns the channels that can show a change in the home. One that was replaced
+// cannot, and one that has data on few days would vary only there, which looks like a change.
+func (m *miner) steadyChannels() []*timeline.Channel {
+	return slices.DeleteFunc(slices.Clone(m.people), func(c *timeline.Channel) bool {
+		replaced := slices.ContainsFunc(m.sources[0].parts, func(p part) bool { return p.Channel == c && p.replaced })
+		return replaced || 3*coveredDays(c, m.window.Dates) < 2*len(m.first.dates)
+	})
 }
 
 // findSteps finds a source's changes. Those that it was told before come first, and then the home's.
@@ -112,7 +121,7 @@ func (m *miner) describeHome(told *story, steps map[*timeline.Channel][]change.S
 	}
 	c.Changes = d.describeSteps(told.steps)
 	d.undoShifts(told.steps)
-	groups := m.kinds.find(sample{d, m.sideBySide(steps), told.steps}, m.memory.lastKinds(s.Name, d.dates), firstCut)
+	groups := m.kinds.find(sample{d, m.sideBySide(m.people, steps), told.steps}, m.memory.lastKinds(s.Name, d.dates), firstCut)
 	told.kinds = m.memory.nameKinds(s.Name, d.dates, d.withoutMisfits(groups, told.steps))
 	m.finish(&c, d, *told)
 	return c

@@ -81,6 +81,13 @@ func coveredIn(c *timeline.Channel, dates timeline.Dates) (runs []timeline.Dates
 	return runs
 }
 
+func coveredDays(c *timeline.Channel, dates timeline.Dates) (days int) {
+	for _, run := range coveredIn(c, dates) {
+		days += run.Len()
+	}
+	return days
+}
+
 // lastCovered returns the last of the dates on which a channel has data, or zero.
 func lastCovered(c *timeline.Channel, dates timeline.Dates) (last timeline.Date) {
 	for _, run := range coveredIn(c, dates) {
@@ -127,16 +134,13 @@ const fullRate = 10
 func weighed(sensors []*timeline.Channel, dates timeline.Dates) []part {
 	rates := make([]float32, len(sensors))
 	for i, c := range sensors {
-		slotsUsed, days, last := 0, 0, timeline.Wall(-1)
+		slotsUsed, last := 0, timeline.Wall(-1)
 		for _, use := range c.UsesIn(dates) {
 			if slot := use.Wall / slotSeconds; slot != last {
 				slotsUsed, last = slotsUsed+1, slot
 			}
 		}
-		for _, run := range coveredIn(c, dates) {
-			days += run.Len()
-		}
-		rates[i] = f32.Ratio(slotsUsed, days)
+		rates[i] = f32.Ratio(slotsUsed, coveredDays(c, dates))
 	}
 	limit := max(fullRate, f32.Median(rates))
 	parts := make([]part, len(sensors))
