@@ -95,7 +95,7 @@ func (f *kindFinder) cut(some []int, needed standard) (halves [][]int, byWeek bo
 	if halves = f.cutByWeek(some, needed); halves != nil {
 		return halves, true
 	}
-	if halves = f.cutAtChange(some); halves != nil {
+	if halves = f.cutAtChange(some, needed); halves != nil {
 		return halves, false
 	}
 	return f.cutByTies(some, needed), false
@@ -117,14 +117,16 @@ func (f *kindFinder) cutByWeek(some []int, needed standard) [][]int {
 }
 
 // cutAtChange looks for a kind of day that came or went when the day's shape changed. The change
-// has been tested against chance already.
-func (f *kindFinder) cutAtChange(some []int) [][]int {
+// has been tested against chance already, so the days need show only that the cut will be kept.
+func (f *kindFinder) cutAtChange(some []int, needed standard) [][]int {
+	needed.separation = max(needed.separation, furtherCut.fresh.separation)
 	for _, step := range slices.Backward(f.steps) {
 		halves := partition(some, func(day int) bool { return f.days.dates[day] < step.Date })
 		if step.Kind != change.Reshaped || min(len(halves[0]), len(halves[1])) < leastKindDays {
 			continue
 		}
-		if halves = f.sorter.settle(f.sample, some, halves, false); f.differ(halves, furtherCut.fresh) && f.areTwoRoutines(halves) {
+		halves = f.sorter.settle(f.sample, some, halves, false)
+		if f.differ(halves, needed) && f.areTwoRoutines(halves) && f.holdsTwo(some, firstCut.fresh.chance) {
 			return halves
 		}
 	}
