@@ -25,6 +25,8 @@ const (
 	// newsFor is how long a quiet day or a silence is news. A change takes weeks to be sure of.
 	newsFor       = 7 * day
 	changeNewsFor = 56 * day
+	// justFound is the age at which most changes are first found.
+	justFound = 21 * day
 
 	evening = 18 * 3600 // in seconds from midnight
 
@@ -38,6 +40,7 @@ type memo struct {
 	At      time.Time       `json:"at"`
 	Summary storage.Summary `json:"summary"`
 	Memory  routine.Memory  `json:"memory,omitempty"`
+	Method  string          `json:"method,omitempty"` // the digest of the settings and the methods' versions
 
 	// Waits are the latest times, in hours, that new events took to reach the store.
 	Waits []int `json:"waits,omitempty"`
@@ -73,7 +76,7 @@ func (m *memo) silent(now time.Time) bool { return !m.Overdue.IsZero() && now.Af
 // after returns the memo that follows m when a task has mined the household.
 func (m *memo) after(t task, found *findings) memo {
 	now, last := found.at, found.summary.LastEvent
-	next := memo{Run: t.Run, At: now, Summary: found.summary, Memory: found.memory, SilentChannels: found.silentChannels, Waits: m.Waits}
+	next := memo{Run: t.Run, At: now, Summary: found.summary, Memory: found.memory, Method: found.method, SilentChannels: found.silentChannels, Waits: m.Waits}
 	// Events may come late or in weekly drops. Once that has looked like a silence, it is learnt.
 	if last.After(m.Summary.LastEvent) && (len(m.Waits) > 0 || m.hasTold(m.silenceAlert(t))) {
 		// Halfway between the age that the last night saw, and the one that a missed delivery would show.
@@ -87,6 +90,8 @@ func (m *memo) after(t task, found *findings) memo {
 
 	// A first run tells nothing, and nor does one that has been given earlier history.
 	backfill := m.At.IsZero() || found.summary.From < m.Summary.From
+	// An upgrade or another setting finds older changes in many households at once.
+	remined := m.Method != found.method
 	live := now.Sub(last) < newsFor
 	current := map[string]bool{}
 	next.Told = slices.Clone(m.Told)
@@ -102,7 +107,7 @@ func (m *memo) after(t task, found *findings) memo {
 		if whole := timeline.WallOf(last) >= n.Date.Midnight()+evening; n.Kind == kindQuiet && whole && age < newsFor+day {
 			offer(alert, own && n.Date >= m.Summary.To-1) // earlier days have been judged before
 		} else if n.Kind != kindQuiet && age < changeNewsFor {
-			offer(alert, own && live && !backfill)
+			offer(alert, own && live && !backfill && (!remined || age < justFound))
 		}
 	}
 	for _, s := range found.silentChannels {

@@ -141,6 +141,28 @@ func TestAlertsComeOnce(t *testing.T) {
 	})
 }
 
+func TestAnUpgradeTellsOnlyRecentChanges(t *testing.T) {
+	t.Parallel()
+	now := (history.To + 1).Time(time.UTC).Add(6 * time.Hour)
+	for _, c := range []struct {
+		age      timeline.Date
+		upgraded bool
+		want     int
+	}{{40, false, 1}, {40, true, 0}, {16, true, 1}} {
+		late := func(d timeline.Date) int { return 120 * min(1, max(0, int(d-history.To+c.age))) }
+		log := clockwork("h", timeline.Dates{From: history.To - 120, To: history.To}, late, never)
+		found := must(analyse(log, timeline.Settings{}, analysis.Settings{}, nil, now))
+		last := memo{At: now.Add(-day), Summary: found.summary, Method: found.method}
+		if c.upgraded {
+			last.Method = ""
+		}
+		told := slices.DeleteFunc(last.after(task{Run: "tonight"}, found).Told, func(a toldAlert) bool { return a.Run == "" })
+		if len(told) != c.want {
+			t.Errorf("%+v: the alerts were %+v", c, told)
+		}
+	}
+}
+
 func TestAlertsReachTheRunAndTheWebhook(t *testing.T) {
 	r := newRig(t)
 	const secret = "0123456789abcdef"

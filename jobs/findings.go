@@ -16,6 +16,7 @@ type findings struct {
 	summary   storage.Summary
 	staleAt   time.Time
 	memory    routine.Memory
+	method    string          // as in memo
 	routines  *routine.Result // nil unless that analysis was chosen
 	news      []routine.Alert
 
@@ -37,6 +38,7 @@ func analyse(log *timeline.Log, stored timeline.Settings, settings analysis.Sett
 	head := artifacts[0].Header
 	found := &findings{
 		at: now.UTC(), documents: map[string][]byte{}, staleAt: analysis.StaleAt(home, settings, now), memory: memory,
+		method: settings.Digest(),
 		summary: storage.Summary{
 			Timezone: head.Timezone, From: head.From, To: head.To,
 			Channels: len(home.Channels), Rows: log.Len(), Headlines: map[string]string{},
