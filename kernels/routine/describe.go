@@ -140,19 +140,25 @@ func (d *days) amounts(meter *timeline.Meter) *Amounts {
 // leastDrift is the smallest slow rise or fall that is worth telling.
 const leastDrift = 1.25
 
-// drift compares the latest four weeks with the four since a day that differ most from them. The
-// median day leaves out a holiday.
+// drift compares the latest four weeks with the four since a day that differ most from them. It
+// must show between both their fortnights, or it is a holiday.
 func (d *days) drift(since int) *Drift {
 	n := len(d.dates)
 	if n-since < 2*recentDays {
 		return nil
 	}
-	now, furthest := f32.Median(d.tallies[n-recentDays:n]), float32(leastDrift)
+	fortnights := func(to int) (lower, higher float32) {
+		first, second := f32.Median(d.tallies[to-recentDays:to-recentDays/2]), f32.Median(d.tallies[to-recentDays/2:to])
+		return min(first, second), max(first, second)
+	}
+	amount := func(to int) float64 { return roundedAmount(f32.Median(d.tallies[to-recentDays : to])) }
+	nowLower, nowHigher := fortnights(n)
+	furthest := float32(leastDrift)
 	var found *Drift
 	for to := n - recentDays; to-recentDays >= since; to -= 7 {
-		then := f32.Median(d.tallies[to-recentDays : to])
-		if factor := f32.Divide(max(then, now), min(then, now)); factor > furthest {
-			furthest, found = factor, &Drift{Since: d.dates[to-recentDays/2], Before: roundedAmount(then), After: roundedAmount(now)}
+		lower, higher := fortnights(to)
+		if factor := max(f32.Divide(nowLower, higher), f32.Divide(lower, nowHigher)); factor > furthest {
+			furthest, found = factor, &Drift{Since: d.dates[to-recentDays/2], Before: amount(to), After: amount(n)}
 		}
 	}
 	return found

@@ -63,6 +63,16 @@ func TestSeasonsAreDriftAndNeitherAChangeNorAKindOfDay(t *testing.T) {
 	})
 }
 
+func TestAHolidayIsNoDrift(t *testing.T) {
+	away := func(day int) float64 {
+		if day >= 182-16 {
+			return 0.2
+		}
+		return 1
+	}
+	mostly(t, scaled(workerMeter(0), away), func(c *routine.Channel) bool { return c.Drift == nil && len(c.Changes) == 0 })
+}
+
 func TestAMetersChangesAreToldInItsUnit(t *testing.T) {
 	from := func(first, end int, factor float64) func(int) float64 {
 		return func(day int) float64 {

@@ -194,6 +194,8 @@ func (m *miner) outline(s source, d *days) Channel {
 		c.Amounts = d.amounts(s.Meter)
 	} else {
 		c.UsesPerDay = rounded(d.meanTally(change.Span{To: len(d.dates)}))
+		manyGaps := len(c.Gaps) >= max(leastKindDays, len(d.dates)/10)
+		c.OnlyWhenUsed = manyGaps && len(m.sources) == 1 && !slices.Contains(d.tallies[:len(d.dates)], 0)
 	}
 	switch {
 	case s.Automatic:

@@ -30,7 +30,10 @@ type Channel struct {
 	Automatic  bool     `json:"automatic,omitempty"` // a machine works it, so it has no routines
 	Days       int      `json:"days"`                // how many days had data
 	UsesPerDay float64  `json:"uses_per_day"`        // their mean number of uses
-	*Amounts            // of a meter
+	// OnlyWhenUsed says that a seldom used sensor has data only on the days when it is used, so
+	// many of its gaps are probably days without use.
+	OnlyWhenUsed bool `json:"only_when_used,omitempty"`
+	*Amounts          // of a meter
 
 	Routines []Routine        `json:"routines"`           // the home's largest first
 	Reason   string           `json:"reason,omitempty"`   // why Routines is empty

@@ -1,6 +1,7 @@
 package routine_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -176,6 +177,11 @@ func TestDaysWithoutAUse(t *testing.T) {
 	t.Run("lower a habit's probability", func(t *testing.T) {
 		mostly(t, func(i int) *timeline.Log { return withClock(logOf(door(dishwasher), i)) }, func(c *routine.Channel) bool {
 			return len(c.Routines) == 1 && math.Abs(c.Routines[0].Periods[0].Probability-0.38) < 0.1 && len(c.Quiet) == 0
+		})
+	})
+	t.Run("are owned up to if they look like no data", func(t *testing.T) {
+		mostly(t, fleetOf(door(dishwasher)), func(c *routine.Channel) bool {
+			return c.OnlyWhenUsed && strings.HasPrefix(c.Summary(), fmt.Sprintf("used on %d of 1", c.Days))
 		})
 	})
 	t.Run("are a routine if they follow the week", func(t *testing.T) {

@@ -24,9 +24,9 @@ func (c *Channel) Describe(r *Routine) string {
 	var what string
 	switch {
 	case c.Amounts != nil && len(phrases) == 0:
-		what = c.Quantity(r.AmountPerDay) + " a day, " + c.spreadEvenly()
+		what = c.lately(r) + ", " + c.spreadEvenly()
 	case c.Amounts != nil:
-		what = c.Quantity(r.AmountPerDay) + " a day, with " + strings.Join(phrases, "; ")
+		what = c.lately(r) + ", with " + strings.Join(phrases, "; ")
 	case len(phrases) > 0:
 		what = "used " + list(phrases)
 	case floats.Sum(r.Profile)/hourBins >= 0.1: // uses a day
@@ -36,6 +36,9 @@ func (c *Channel) Describe(r *Routine) string {
 	}
 	return strings.TrimSpace(r.When() + ": " + what + ". " + r.Unlike.Sentence())
 }
+
+// lately gives a routine's amount. Recent days count most in it, so it is not the channel's mean.
+func (a *Amounts) lately(r *Routine) string { return "lately " + a.Quantity(r.AmountPerDay) + " a day" }
 
 func (a *Amounts) spreadEvenly() string {
 	if a.IntervalMinutes >= dayMinutes/2 {
@@ -55,7 +58,8 @@ func (c *Contrast) Sentence() string {
 		if d.More {
 			way = "more"
 		}
-		if parts[i] = fmt.Sprintf("%s from %s to %s", way, d.Start, d.End); d.Start == d.End {
+		parts[i] = fmt.Sprintf("%s from %s to %s", way, d.Start, d.End)
+		if rest := (Period{Start: d.End, End: d.Start}); rest.Minutes() <= 4*60 {
 			parts[i] = way + " all day"
 		}
 	}
@@ -164,6 +168,8 @@ func (c *Channel) Phrase(p Period) string {
 func (p Period) PartOfDay() string {
 	middle := p.middle()
 	switch {
+	case p.Minutes() > 7*60 && (middle < 6*60 || middle >= 23*60):
+		return "for much of the night"
 	case p.Minutes() > 7*60:
 		return "for much of the day"
 	case middle < 4*60+30 || middle >= 23*60:
@@ -214,7 +220,7 @@ func (a *Amounts) DescribeDrift() string {
 	if a.Drift.After < a.Drift.Before {
 		way = "down"
 	}
-	return fmt.Sprintf("Since %s use has drifted %s from %s to %s a day, as it can with the seasons.",
+	return fmt.Sprintf("Since %s use has drifted %s from %s to %s a day.",
 		a.Drift.Since.Time(time.UTC).Format("January 2006"), way, amount(a.Drift.Before), a.Quantity(a.Drift.After))
 }
 

@@ -117,3 +117,16 @@ func TestOneStrayDayDoesNotRewriteADescription(t *testing.T) {
 		t.Errorf("%q became %q", want, got)
 	}
 }
+
+// Sensors that stay silent for days count as having no data. They must not be filled in as busy.
+func TestAnEmptyHomeIsQuietThoughSomeSensorsSeemToBeOut(t *testing.T) {
+	busy := func(name string) synth.Channel { return sensor(name, withStrays(habitsAt(allWeek, 7, 12, 19), 15)) }
+	mostly(t, func(household int) *timeline.Log {
+		home := logOf(homeOf(busy("bed"), busy("hall"), busy("kitchen")), household)
+		log := edited(home, func(_ *timeline.Event, day int) bool { return day < 100 || day > 106 })
+		for day := 100; day <= 106; day++ {
+			addUses(log, day, "hall", 11) // someone feeds the cat
+		}
+		return log
+	}, func(c *routine.Channel) bool { return c.Channel == routine.WholeHome && len(c.Quiet) >= 6 })
+}

@@ -42,12 +42,20 @@ func (r *Result) Text() string {
 func (c *Channel) Summary() string {
 	summary := count(c.Days, "day") + " with data"
 	switch {
+	case c.Amounts != nil && c.BaseLoad == 0:
+		return fmt.Sprintf("%s, %s a day, with no base load", summary, c.Quantity(c.AmountPerDay))
 	case c.Amounts != nil:
 		return fmt.Sprintf("%s, %s a day, with a base load of %s an hour", summary, c.Quantity(c.AmountPerDay), c.Quantity(c.BaseLoad))
 	case c.Automatic:
 		return fmt.Sprintf("%s, runs %s times a day", summary, amount(c.UsesPerDay))
 	case c.Channel == WholeHome:
 		return summary
+	case c.OnlyWhenUsed:
+		all := c.Days
+		for _, gap := range c.Gaps {
+			all += gap.Len()
+		}
+		return fmt.Sprintf("used on %d of %d days, %s times on each; the other days have no data and are not counted", c.Days, all, amount(c.UsesPerDay))
 	}
 	return fmt.Sprintf("%s, used %s times a day", summary, amount(c.UsesPerDay))
 }
@@ -72,7 +80,7 @@ func (c *Channel) writeRoutines(b *strings.Builder, daily bool) {
 	for i := range c.Routines {
 		r := &c.Routines[i]
 		if c.Amounts != nil {
-			active = c.Quantity(r.AmountPerDay) + " a day"
+			active = c.lately(r)
 		}
 		switch {
 		case c.SameInEveryRoutine() && i > 0:
@@ -115,6 +123,9 @@ func (c *Channel) write(b *strings.Builder, daily bool) {
 	}
 	writeDates(b, "Unusually quiet", c.Quiet, func(q QuietDay) string { return q.Date.String() })
 	writeDates(b, "Fit no routine", c.Unusual, timeline.Date.String)
+	if c.OnlyWhenUsed {
+		return
+	}
 	writeDates(b, "No data", c.Gaps, func(gap timeline.Dates) string {
 		if gap.Len() == 1 {
 			return gap.From.String()
