@@ -27,6 +27,8 @@ func (c *Channel) Describe(r *Routine) string {
 		what = c.lately(r) + ", " + c.spreadEvenly()
 	case c.Amounts != nil:
 		what = c.lately(r) + ", with " + strings.Join(phrases, "; ")
+	case len(phrases) > 0 && c.Channel == WholeHome:
+		what = "active " + list(phrases)
 	case len(phrases) > 0:
 		what = "used " + list(phrases)
 	case floats.Sum(r.Profile)/hourBins >= 0.1: // uses a day

@@ -67,6 +67,9 @@ const (
 // history lists every change and any drift, and then the latest gaps and quiet days, each with the latest first.
 func history(c *routine.Channel) (list []happening, leftOut int) {
 	for _, gap := range c.Gaps {
+		if c.OnlyWhenUsed { // most are days without use
+			break
+		}
 		text := gap.From.Time(time.UTC).Format(longDate) + " has no data."
 		if gap.Len() > 1 {
 			text = fmt.Sprintf("The %s from %s have no data.", counted(gap.Len(), "day"), gap.From.Time(time.UTC).Format(longDate))

@@ -57,6 +57,7 @@ type routineView struct {
 	Ink      plot.Ink
 	Week     []weekday
 	Picture  template.HTML
+	Caption  string
 }
 
 type weekday struct {
@@ -121,7 +122,8 @@ func viewChannel(c *routine.Channel, dates timeline.Dates, dayStart routine.Cloc
 		for _, d := range r.Days {
 			v.paint(d, r.Ink)
 		}
-		r.Picture = plot.Profile("The mean day, in "+unitOf(c)+" an hour", r.Routine, dayStart, r.Ink, peak, unitOf(c)).Inline()
+		r.Caption = "The mean day, in " + unitOf(c) + " an hour"
+		r.Picture = plot.Profile(r.Caption, r.Routine, dayStart, r.Ink, peak).Inline()
 		v.Routines, v.Legend = append(v.Routines, r), append(v.Legend, key{r.Ink, r.Label})
 	}
 	// A last day that is in no list was not over when it was mined.

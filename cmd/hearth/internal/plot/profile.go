@@ -12,8 +12,8 @@ import (
 )
 
 // Profile draws a routine's uses or amount an hour through the day, over its shaded periods. The
-// upright axis is in unit, and runs to peak so that the routines of one channel can share a scale.
-func Profile(title string, r *routine.Routine, dayStart routine.Clock, ink Ink, peak float64, unit string) *Figure {
+// upright axis runs to peak, so that the routines of one channel can share a scale.
+func Profile(title string, r *routine.Routine, dayStart routine.Clock, ink Ink, peak float64) *Figure {
 	f := newFigure(title, 96)
 	start := float64(dayStart) / 60
 	top := 1.1 * cmp.Or(peak, 1)
@@ -43,7 +43,7 @@ func Profile(title string, r *routine.Routine, dayStart routine.Clock, ink Ink, 
 	clockAxis(&f.plot.X, 60*int(dayStart))
 	f.plot.Y.Min, f.plot.Y.Max = 0, top
 	mark := roundDown(top)
-	f.plot.Y.Tick.Marker = gonum.ConstantTicks{{Label: "0"}, {Value: mark, Label: strconv.FormatFloat(mark, 'f', -1, 32) + " " + unit + "/h"}}
+	f.plot.Y.Tick.Marker = gonum.ConstantTicks{{Label: "0"}, {Value: mark, Label: strconv.FormatFloat(mark, 'f', -1, 32)}}
 	return f
 }
 
