@@ -18,7 +18,9 @@ type sorter struct {
 	weights, pooled []float32
 	counts          lanes.Matrix // a sensor's uses in each hour, up to chances
 	chances         float32
-	doubt           float32 // the share of days that lies between kinds
+	busy            [hourSlots + 1]int // how many of its hours have each number of uses
+	onlyUsed        bool               // it has no day without a use
+	doubt           float32            // the share of days that lies between kinds
 	mask, along     []float32
 }
 
@@ -89,6 +91,8 @@ const (
 	mostRounds = 20
 	// settled is how many days may still change sides in the last round.
 	settled = 0.5
+	// overlapping is the share of days in doubt from which kinds are taken to overlap.
+	overlapping = 0.05
 	// priorShare is how much of the usual day each kind starts from, against its own days, if kinds overlap.
 	priorShare = 0.2
 	// priorWeekdays is how many days of each kind each weekday starts with.
@@ -195,6 +199,7 @@ func (s *sorter) score(in sample, some []int, kinds int, weekly bool) (offsets [
 		sizes[k] = f32.Sum(counts[k][:])
 	}
 	if in.isOneSensor() {
+		s.capCounts(in)
 		s.scoreCounts(sizes[:kinds], bases[:])
 	} else {
 		s.scoreShapes(in, some, sizes[:kinds], bases[:])
@@ -210,60 +215,6 @@ func (s *sorter) score(in sample, some []int, kinds int, weekly bool) (offsets [
 		}
 	}
 	return offsets
-}
-
-// prepare readies the sorter for a sample. A sensor's hour counts as so many chances of a use: the
-// fewest that hold seven eighths of its uses, since the rest are bursts that say no more.
-func (s *sorter) prepare(in sample) {
-	if !in.isOneSensor() {
-		return
-	}
-	var busy [hourSlots + 1]int // the hours with so many uses
-	for _, uses := range in.days.hourly.Data {
-		busy[min(int(uses+0.5), hourSlots)]++
-	}
-	all, dropped, above := 0, 0, 0
-	for uses, n := range busy {
-		all += uses * n
-	}
-	chances := hourSlots
-	for ; chances > 1; chances-- {
-		above += busy[chances]
-		if dropped += above; 8*dropped > all {
-			break
-		}
-	}
-	s.chances = float32(chances)
-	s.counts.CopyOf(in.days.hourly)
-	lanes.Cap(s.counts, 1, s.chances)
-}
-
-func (s *sorter) scoreCounts(sizes, bases []float32) {
-	var sums [mostKinds][hours]float32
-	var usual [hours]float32
-	days := f32.Sum(sizes)
-	for k := range sizes {
-		lanes.Dots(sums[k][:], s.counts, s.members.Row(k))
-		f32.Scale(sums[k][:], 1/s.chances)
-		for h, v := range sums[k] {
-			usual[h] += v / days
-		}
-	}
-	least := f32.Mean(usual[:])/50 + 1e-6 // one stray use must not rule a kind out
-	for k, size := range sizes {
-		// The usual day is made as busy as the kind is: all hours together tell that level well.
-		level := f32.Divide(f32.Sum(sums[k][:]), float32(size*f32.Sum(usual[:])))
-		prior := float32(priorShare*size*min(1, 10*s.doubt)) + 0.5
-		var weights [hours]float32
-		for h := range weights {
-			start := min(level*usual[h], (1+usual[h])/2)
-			used := min((sums[k][h]+float32(prior*start))/(size+prior), 1)
-			idle := f32.Ln(1 - used + least)
-			weights[h] = f32.Ln(used+least) - idle
-			bases[k] += float32(s.chances * idle)
-		}
-		lanes.WeightedSum(s.scores.Row(k), s.counts, weights[:])
-	}
 }
 
 func (s *sorter) scoreShapes(in sample, some []int, sizes, bases []float32) {
