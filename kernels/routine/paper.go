@@ -46,7 +46,7 @@ func (s Settings) checkBoxes(window timeline.Window) error {
 	return nil
 }
 
-func (s Settings) wavelet() (wavelet.Wavelet, error) { return wavelet.Parse(cmp.Or(s.Wavelet, "sym4")) }
+func (s Settings) wavelet() (wavelet.Wavelet, error) { return wavelet.Parse(cmp.Or(s.Wavelet, "db4")) }
 
 func paperDepth(samples int) int { return min(paperLevels, wavelet.MaxLevels(samples)) }
 

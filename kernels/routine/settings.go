@@ -21,7 +21,7 @@ const longestBox = 4 * 7 * 24
 // Settings tune the analysis. The zero value is the default.
 type Settings struct {
 	Method       Method `json:"method,omitempty" placeholder:"NAME" help:"default, or a published pipeline: apupm (wavelets) or fft (Fourier)."`
-	Wavelet      string `json:"wavelet,omitempty" placeholder:"NAME" help:"With --method apupm: sym4 (the default), haar, db2, db4, coif1 or bior2.2."`
+	Wavelet      string `json:"wavelet,omitempty" placeholder:"NAME" help:"With --method apupm: db4 (the default), haar, db2, sym4, coif1 or bior2.2."`
 	Bands        int    `json:"bands,omitempty" placeholder:"N" help:"With --method apupm: keep the first N wavelet bands, the approximation first (F-DWT)."`
 	Coefficients int    `json:"coefficients,omitempty" placeholder:"N" help:"With --method fft: keep the first N Fourier coefficients."`
 	BoxHours     int    `json:"box_hours,omitempty" placeholder:"HOURS" help:"With --method apupm or fft: the length T of a time box (24 by default)."`

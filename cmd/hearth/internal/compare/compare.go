@@ -25,7 +25,7 @@ var published = map[routine.Method]map[string]float64{
 
 // Tuning sets the published pipelines' inputs. Zero means the default.
 type Tuning struct {
-	Wavelet      string `placeholder:"NAME" help:"APUPM's wavelet in the main table (sym4 by default)."`
+	Wavelet      string `placeholder:"NAME" help:"APUPM's wavelet in the main table (db4 by default)."`
 	Bands        int    `placeholder:"N" help:"The wavelet bands that APUPM keeps (F-DWT; 1 by default)."`
 	Coefficients int    `placeholder:"N" help:"The coefficients that the Fourier pipeline keeps (6 by default)."`
 }
