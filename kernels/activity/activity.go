@@ -15,7 +15,7 @@ import (
 )
 
 // Version changes whenever the same events and settings would give another result.
-const Version = 1
+const Version = 2
 
 // Mine learns from all labelled days up to the window's end, and labels the window's other days.
 func Mine(home *timeline.Home, window timeline.Window, s Settings) (*Result, error) {

@@ -16,7 +16,7 @@ import (
 )
 
 // Version changes whenever the same events and settings would give another result.
-const Version = 1
+const Version = 2
 
 const (
 	mostRules    = 1000

@@ -12,7 +12,7 @@ import (
 )
 
 // Version changes whenever the same events and settings would give another result.
-const Version = 1
+const Version = 2
 
 // Settings tune the analysis. The zero value is the default.
 type Settings struct {

@@ -36,12 +36,15 @@ func Fit(home *timeline.Home, window timeline.Window) (synth.Home, error) {
 		if c := home.Channel(mined.Channel); c != nil {
 			boxes := c.Boxes(window, int(found.DayStart)/60, timeline.DaySeconds)
 			if channel, ok := fitChannel(c.Name, boxes, mined.Routines); ok {
+				if mined.Automatic && mined.UsesPerDay > 0 { // it keeps a beat, so that it stays a machine
+					channel.Routines, channel.Every = nil, time.Duration(float64(24*time.Hour)/mined.UsesPerDay)
+				}
 				fitted.Channels = append(fitted.Channels, channel)
 			}
 		}
 	}
 	if len(fitted.Channels) == 0 {
-		return fitted, fmt.Errorf("no channel has uses on %d days, so there are no habits to fit", fewestDays)
+		return fitted, fmt.Errorf("no channel has uses on %d days, so there are no habits to fit; meters are not imitated", fewestDays)
 	}
 	return fitted, nil
 }

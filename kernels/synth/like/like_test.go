@@ -76,3 +76,16 @@ func TestFitRefusesToDescribeAFewDays(t *testing.T) {
 		t.Errorf("six days gave %+v", fitted)
 	}
 }
+
+func TestAMachineStaysAMachine(t *testing.T) {
+	freezer := synth.Channel{Name: "plug", On: "on", Off: "off", Duration: 20 * time.Minute, Every: time.Hour}
+	original, _ := synth.Fleet{Model: Homes{{Channels: []synth.Channel{freezer}}}, Seed: 3}.Household(0)
+	fitted, err := fit(original)
+	if err != nil {
+		t.Fatal(err)
+	}
+	alike, _ := synth.Fleet{Model: Homes{fitted}, Seed: 4}.Household(0)
+	if c := timeline.Resolve(alike, time.UTC, time.UTC, timeline.Settings{}).Channels[0]; !c.Automatic || len(c.Uses)/182 < 23 {
+		t.Errorf("automatic is %v, with %d uses", c.Automatic, len(c.Uses))
+	}
+}
