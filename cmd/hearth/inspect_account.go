@@ -30,7 +30,7 @@ type channelAccount struct {
 	Kind      timeline.Kind `json:"kind"`
 	Threshold *float64      `json:"threshold,omitempty"`
 	Automatic bool          `json:"automatic,omitempty"`
-	*meterAccount
+	*MeterAccount
 	Rows          int     `json:"rows"`
 	Uses          int     `json:"uses"`
 	MedianSeconds float64 `json:"median_seconds,omitempty"` // of the uses that have an end
@@ -39,8 +39,8 @@ type channelAccount struct {
 	Gaps []timeline.Dates `json:"gaps"`
 }
 
-// meterAccount lets a user check a meter against a bill.
-type meterAccount struct {
+// MeterAccount lets a user check a meter against a bill.
+type MeterAccount struct {
 	Total           float64 `json:"total"`
 	Unit            string  `json:"unit"`
 	IntervalSeconds float64 `json:"interval_seconds"`
@@ -74,7 +74,7 @@ func accountOfChannel(c *timeline.Channel, heard timeline.Dates) channelAccount 
 	}
 	if a.Automatic = c.Automatic; c.Meter != nil {
 		// Adding up leaves errors in the last digits.
-		a.meterAccount = &meterAccount{math.Round(c.Meter.Total*1e6) / 1e6, c.Meter.Unit, c.Meter.Interval.Seconds()}
+		a.MeterAccount = &MeterAccount{math.Round(c.Meter.Total*1e6) / 1e6, c.Meter.Unit, c.Meter.Interval.Seconds()}
 	}
 	var lengths []time.Duration
 	for _, use := range c.Uses {
@@ -129,7 +129,7 @@ func (h householdAccount) String() string {
 // notes says what the table has no room for.
 func (c channelAccount) notes() (lines string) {
 	name := inspectedName(c.Channel)
-	if m := c.meterAccount; m != nil {
+	if m := c.MeterAccount; m != nil {
 		interval := strings.TrimSpace(humanize.RelTime(time.Time{}, time.Time{}.Add(time.Duration(m.IntervalSeconds*float64(time.Second))), "", ""))
 		unit := cmp.Or(m.Unit, "(its name has no unit)")
 		lines += fmt.Sprintf("  %s adds up to %s %s, with readings %s apart.\n", name, humanize.CommafWithDigits(m.Total, 3), unit, interval)

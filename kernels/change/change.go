@@ -226,11 +226,22 @@ func (f *Finder) judge(found evidence, before, after Span) (step Step, ok bool) 
 		return step, false
 	}
 	if step.Kind == Shifted {
+		f.redate(&step, before, after)
 		blameClocks(&step, true)
 	} else {
 		step.Shift = Shift{}
 	}
 	return step, true
+}
+
+// redate settles a shift's date by the times of use themselves, which whole hours blur. The days
+// in doubt are left out of the profiles that they are compared with.
+func (f *Finder) redate(step *Step, before, after Span) {
+	doubtful := Span{max(before.From+shortestPart, before.To-shortestPart), min(after.To-shortestPart, after.From+shortestPart)}
+	f.profiles.load(&f.days,
+		Span{max(before.From, doubtful.From-shownDays), doubtful.From},
+		Span{doubtful.To, min(after.To, doubtful.To+shownDays)})
+	step.Date = f.days.Dates[f.profiles.likeliestCut(f.days.Slots, doubtful)]
 }
 
 // stillHolds tests a known change, and describes it.

@@ -149,6 +149,25 @@ func (p *profiles) bestShift(grain int) Shift {
 	return whole
 }
 
+// likeliestCut returns the day from which some days are likeliest to follow the later profile, and
+// before which they follow the earlier one.
+func (p *profiles) likeliestCut(slots lanes.Matrix, among Span) int {
+	const floor = 0.2 / Slots // one stray use must not decide
+	var odds profile
+	for slot := range odds {
+		odds[slot] = f32.Ln(p.after[slot]+floor) - f32.Ln(p.before[slot]+floor)
+	}
+	p.weights = f32.Zeros(p.weights, slots.Stride)
+	lanes.WeightedSum(p.weights, slots, odds[:])
+	best, lead := among.From, float32(0) // of the best cut over one after this day
+	for day := among.From; day < among.To; day++ {
+		if lead += p.weights[day]; lead < 0 {
+			best, lead = day+1, 0
+		}
+	}
+	return best
+}
+
 // kind names the difference, or returns nothing if it is too small to tell.
 func (p *profiles) kind(found evidence, shift Shift, seasonal, plain bool) Kind {
 	factor, level := p.factor, Rose
