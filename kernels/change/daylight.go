@@ -31,7 +31,7 @@ var clockChanges = [...]struct {
 func blameClocks(step *Step, isNew bool) {
 	minutes := step.Shift.Minutes
 	anHour := step.Shift.WholeDay() && 45 <= max(minutes, -minutes) && max(minutes, -minutes) <= 75
-	if step.Kind != ClockShift && !(isNew && anHour) {
+	if suspect := step.Kind == ClockShift || isNew && anHour; !suspect {
 		return
 	}
 	for _, change := range clockChanges {
